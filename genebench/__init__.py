@@ -1,0 +1,50 @@
+"""Score gene predictions against a reference, and explain each error."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from genebench.errors import GenebenchError, InputError, OutputError, UsageError
+from genebench.options import AnnotationMode, BenchmarkScope, EvalMetrics
+
+if TYPE_CHECKING:
+    from genebench.api.arrays import Evaluator, evaluate_predictors, phase_drift
+    from genebench.api.files import evaluate
+    from genebench.api.result import Result
+    from genebench.benchmark.labels import LabelConfig
+
+__version__ = "0.1.0"
+__all__ = [
+    "AnnotationMode",
+    "BenchmarkScope",
+    "EvalMetrics",
+    "Evaluator",
+    "GenebenchError",
+    "InputError",
+    "LabelConfig",
+    "OutputError",
+    "Result",
+    "UsageError",
+    "evaluate",
+    "evaluate_predictors",
+    "phase_drift",
+]
+
+# Loaded on first use: `--help` must not wait for NumPy and Polars.
+_HOMES = {
+    "Evaluator": "api.arrays",
+    "LabelConfig": "benchmark.labels",
+    "Result": "api.result",
+    "evaluate": "api.files",
+    "evaluate_predictors": "api.arrays",
+    "phase_drift": "api.arrays",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'genebench' has no attribute {name!r}")
+    return getattr(import_module(f"genebench.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,3 @@
+from genebench.cli.main import main
+
+main()

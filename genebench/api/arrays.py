@@ -1,0 +1,148 @@
+"""Score label arrays: in one call, or batch by batch."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+from genebench.api.result import Result, entry
+from genebench.benchmark import metrics as metric_registry
+from genebench.benchmark.encoding import Arrays, Windows, encode, pair_arrays
+from genebench.benchmark.labels import LabelConfig
+from genebench.benchmark.measures import Measures
+from genebench.benchmark.notes import Note
+from genebench.benchmark.scoring import ArrayComparison, measure_runs
+from genebench.benchmark.stop_codons import side_without_stops
+from genebench.errors import InputError, UsageError
+from genebench.options import BenchmarkScope, EvalMetrics, metric_groups
+
+# Arrays, and the file that they came from, if any.
+_Side = tuple[Arrays, str | None]
+
+
+def evaluate_predictors(
+    gt_arrays: Arrays,
+    predictions: Mapping[str, Arrays],
+    labels: LabelConfig,
+    metrics: Iterable[str] | None = None,
+    *,
+    masks: Arrays | None = None,
+    infer_introns: bool = False,
+) -> Result:
+    """Score each predictor's label arrays against the reference's, one pair per transcript, 5' to 3'.
+
+    Arrays come as a list of 1-D arrays, one 2-D batch, or a mapping, which is paired by key. Where
+    `masks` is true a position is left out, and each kept stretch is a pair of its own.
+    """
+    if not isinstance(predictions, Mapping) or not predictions:
+        raise UsageError('predictions must map names to arrays, such as {"model": arrays}')
+    sides: dict[str, _Side] = {str(name): (arrays, None) for name, arrays in predictions.items()}
+    return score_arrays((gt_arrays, None), sides, labels, metrics, masks, infer_introns)
+
+
+def score_arrays(
+    reference: _Side,
+    predictions: Mapping[str, _Side],
+    labels: LabelConfig,
+    metrics: Iterable[str] | None,
+    masks: Arrays | None,
+    infer_introns: bool,
+) -> Result:
+    groups = metric_groups(metrics, labels.evaluation_scope)
+    truth = encode(reference[0], reference[1] or "the reference")
+    if reference[1] and not truth.keys:
+        raise InputError(f"{reference[1]}: has no label arrays, so there is nothing to score against")
+    left_out = None if masks is None else encode(masks, "the masks", truth)
+    scored = {}
+    for name, (arrays, path) in predictions.items():
+        runs, windows = pair_arrays(truth, encode(arrays, path or name, truth), left_out, labels, infer_introns)
+        scored[name] = ArrayComparison(truth.keys, windows, runs, measure_runs(runs, groups))
+    paths = {name: path for name, (_, path) in predictions.items()}
+    return _result(labels, groups, infer_introns, reference[1], paths, scored)
+
+
+def _result(
+    labels: LabelConfig,
+    groups: list[EvalMetrics],
+    infer_introns: bool,
+    reference_path: str | None,
+    paths: Mapping[str, str | None],
+    scored: Mapping[str, ArrayComparison],
+) -> Result:
+    entries = {}
+    for name, comparison in scored.items():
+        votes, notes = comparison.measures["stop_votes"], []
+        if labels.evaluation_scope is BenchmarkScope.CDS and (side := side_without_stops(votes)):
+            message = (
+                f"{name}: the {side} seems to leave out stop codons; {max(votes[1:]):,} of {votes[0]:,} "
+                "comparable last segments are 3 bases short. Label arrays are scored as given"
+            )
+            notes.append(Note("stop_codons_differ", message))
+        counts = {"n_arrays": len(comparison.keys), "n_pairs": len(comparison.windows.array)}
+        numbers = {"stop_codons_added_to": None, **metric_registry.summarize(comparison.measures, groups)}
+        ref, pred = comparison.measures["reference_segments"] > 0, comparison.measures["predicted_segments"] > 0
+        own = {"n_transcripts": int(pred.sum()), "n_paired": int((ref & pred).sum())}
+        entries[name] = entry({"path": paths[name], **counts, **own}, notes, numbers)
+    reference = {"path": reference_path, **counts, "n_transcripts": int(ref.sum())}
+    options = {"labels": labels.to_dict(), "infer_introns": bool(infer_introns)}
+    return Result(labels.annotation_mode, labels.evaluation_scope, groups, options, reference, entries, scored)
+
+
+class Evaluator:
+    """Collects the metrics of one predictor over batches. It keeps a few numbers per pair and
+    segment, not the arrays, and it can be pickled.
+    """
+
+    def __init__(
+        self,
+        labels: LabelConfig,
+        metrics: Iterable[str] | None = None,
+        *,
+        infer_introns: bool = False,
+        name: str = "model",
+    ) -> None:
+        self._settings = labels, metric_groups(metrics, labels.evaluation_scope), bool(infer_introns)
+        self._name = name
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget all batches."""
+        self._measures = Measures()
+        self._places = Measures()
+        self._n_arrays = 0
+        self.add([], [])
+
+    def add(self, gt_batch: Arrays, pred_batch: Arrays, masks: Arrays | None = None) -> None:
+        """Score a batch. One that raises leaves the evaluator as it was."""
+        labels, groups, infer_introns = self._settings
+        truth = encode(gt_batch, "the reference")
+        left_out = None if masks is None else encode(masks, "the masks", truth)
+        runs, windows = pair_arrays(truth, encode(pred_batch, self._name, truth), left_out, labels, infer_introns)
+        self._absorb(measure_runs(runs, groups), windows, len(truth.keys))
+
+    def merge(self, other: "Evaluator") -> Self:
+        """Take in another evaluator's batches, after this one's. The other is not changed."""
+        if other._settings != self._settings:
+            raise UsageError("evaluators with different labels, metrics or infer_introns cannot be merged")
+        self._absorb(other._measures, other._windows(), other._n_arrays)
+        return self
+
+    def result(self) -> Result:
+        """The result so far. Later batches do not change it."""
+        snapshot = metric_registry.merged([self._measures])
+        scored = {self._name: ArrayComparison(range(self._n_arrays), self._windows(), None, snapshot)}
+        return _result(*self._settings, None, {self._name: None}, scored)
+
+    def _windows(self) -> Windows:
+        return Windows(self._places["array"], self._places["start"])
+
+    def _absorb(self, measures: Measures, windows: Windows, n_arrays: int) -> None:
+        self._measures.merge(measures)
+        self._places.extend(array=windows.array + self._n_arrays, start=windows.start)
+        self._n_arrays += n_arrays
+
+
+def phase_drift(gt_mask: Any, pred_mask: Any) -> dict[str, Any]:
+    """The drift at each position of one pair of boolean CDS masks, and why it was skipped, if so."""
+    labels = LabelConfig(background=0, cds=1)
+    result = evaluate_predictors([gt_mask], {"the prediction": [pred_mask]}, labels, [EvalMetrics.PHASE_DRIFT])
+    pair = result.per_sequence()[0]["phase_drift"]
+    return {"frames": pair["gt_frames"], **{key: n for key, n in pair.items() if key.startswith("n_skipped")}}

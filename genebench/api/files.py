@@ -1,0 +1,172 @@
+"""`evaluate`: score annotation files, or label files, against a reference."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from typing import Any
+
+from genebench.api.arrays import score_arrays
+from genebench.api.result import Result, entry
+from genebench.benchmark.labels import LabelConfig
+from genebench.benchmark.names import NameMatcher
+from genebench.benchmark.notes import Note
+from genebench.benchmark.reconcile import Input, Reconciler, Rules
+from genebench.benchmark.scoring import compare
+from genebench.benchmark.selection import Selection
+from genebench.benchmark.sequence_checks import GeneticCode
+from genebench.errors import UsageError
+from genebench.io.gff.attributes import Condition
+from genebench.io.gff.reader import AnnotationReader, natural_scope
+from genebench.io.gff.scanner import Source
+from genebench.io.label_files import LabelFile, is_label_file
+from genebench.io.sources import check_one_stdin, named_predictions
+from genebench.io.streams import PathLike, label_of
+from genebench.io.tables import as_regions, read_aliases, read_region_file, read_regions
+from genebench.options import AnnotationMode, BenchmarkScope, Isoforms, PairingUnit, StopCodons, metric_groups
+from genebench.workers import Workers
+
+_MOST_CONDITIONS = 60
+
+
+def evaluate(
+    reference: Source,
+    predictions: "Mapping[str, Source] | Sequence[Source] | Source",
+    *,
+    metrics: Iterable[str] | None = None,
+    scope: BenchmarkScope | str | None = None,
+    pairing: str = "gene",
+    isoforms: str = "all",
+    stop_codons: str = "auto",
+    genome: PathLike | None = None,
+    genetic_code: int = 1,
+    alias: PathLike | None = None,
+    region: PathLike | Iterable[PathLike] | None = None,
+    exclude: PathLike | None = None,
+    where: str | Iterable[str] | None = None,
+    shared_sequences: bool = False,
+    labels: LabelConfig | str | None = None,
+    infer_introns: bool = False,
+    threads: int | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> Result:
+    """Score predictions against a reference. The keywords mirror the options of `genebench eval`.
+
+    Inputs are paths of GFF3, GTF or `.npz` files, or `gffutils.FeatureDB` objects. `progress` is
+    called with a line of text at each step. Raises `InputError` or `UsageError`, both `ValueError`s.
+    """
+    named = named_predictions(predictions)
+    regions, conditions = _listed(region), [Condition.parse(text) for text in _listed(where)]
+    if len(conditions) > _MOST_CONDITIONS:
+        raise UsageError(f"the limit is {_MOST_CONDITIONS} --where conditions")
+    check_one_stdin([reference, *named.values(), genome, alias, exclude, *regions])
+    scope = None if scope is None else BenchmarkScope(scope)
+    metrics = metrics if metrics is None or isinstance(metrics, str) else list(metrics)
+    metric_groups(metrics, scope)
+    unit, kept_isoforms, stop_rule = PairingUnit(pairing), Isoforms(isoforms), StopCodons(stop_codons)
+    options = {
+        "pairing": unit.value,
+        "isoforms": kept_isoforms.value,
+        "stop_codons": stop_rule.value,
+        "genome": None if genome is None else label_of(genome),
+        "genetic_code": genetic_code,
+        "alias": None if alias is None else label_of(alias),
+        "region": [label_of(spec) for spec in regions],
+        "exclude": None if exclude is None else label_of(exclude),
+        "where": [label_of(text) for text in _listed(where)],
+        "shared_sequences": bool(shared_sequences),
+    }
+    if are_label_files([reference, *named.values()], has_labels=labels is not None):
+        _refuse_annotation_options(options)
+        return _evaluate_label_files(reference, named, labels, scope, metrics, infer_introns)
+    if labels is not None or infer_introns:
+        raise UsageError("--labels and --infer-introns apply only to label files (.npz)")
+
+    code = GeneticCode.numbered(genetic_code) if genome is not None or genetic_code != 1 else None
+    selection = Selection(
+        NameMatcher(() if alias is None else read_aliases(alias)),
+        read_regions(regions) if regions else None,
+        None if exclude is None else as_regions(read_region_file(exclude)),
+        kept_isoforms,
+    )
+    with ExitStack() as stack:
+        workers = stack.enter_context(Workers(threads, progress))
+        scope, notes, truth, candidates = _read(reference, named.values(), conditions, scope, metrics, workers)
+        bases = None
+        if genome is not None and code:
+            from genebench.io.genome import open_genome
+
+            workers.progress(f"Reading {label_of(genome)}")
+            bases = stack.enter_context(open_genome(genome)), code
+        reconciler = Reconciler(truth, candidates, Rules(scope, stop_rule, selection, shared_sequences, bases))
+        groups = metric_groups(metrics, scope)
+        scored, entries = {}, {}
+        for index, name in enumerate(named):
+            workers.progress(f"Scoring {name} ({index + 1} of {len(named)})")
+            ref, pred = reconciler.comparable(index)
+            scored[name] = compare(ref, pred, scope, unit, groups, workers)
+            entries[name] = entry(pred.describe(), [*notes, *ref.notes, *pred.notes], scored[name].numbers)
+    mode = AnnotationMode.UTR_CDS_INTRON if scope is BenchmarkScope.CDS else AnnotationMode.EXON_INTRON
+    return Result(mode, scope, groups, options, reconciler.reference.describe(), entries, scored)
+
+
+def _listed(values: Any) -> list[Any]:
+    return [] if values is None else [values] if isinstance(values, str | os.PathLike) else list(values)
+
+
+def _read(
+    reference: Source,
+    predictions: Iterable[Source],
+    conditions: list[Condition],
+    scope: BenchmarkScope | None,
+    metrics: Iterable[str] | None,
+    workers: Workers,
+) -> tuple[BenchmarkScope, list[Note], Input, list[Input]]:
+    with ExitStack() as stack:
+        truth = stack.enter_context(closing(AnnotationReader(reference, conditions)))
+        others = [stack.enter_context(closing(AnnotationReader(source))) for source in predictions]
+        scope, notes = (scope, []) if scope else natural_scope(truth, others)
+        metric_groups(metrics, scope)
+        # Each file is assembled while the next is scanned.
+        truth.scan(scope, workers)
+        assembled = [workers.submit(truth.assemble_reference, scope)]
+        for reader in others:
+            reader.scan(scope, workers)
+            assembled.append(workers.submit(reader.assemble, scope))
+        first, *rest = (future.result() for future in assembled)
+    return scope, notes, first, rest
+
+
+def are_label_files(sources: Iterable[Source], *, has_labels: bool) -> bool:
+    known = {is_label_file(source) for source in sources} - {None}
+    if len(known) > 1:
+        raise UsageError("label files (.npz) and annotation files cannot be mixed in one run")
+    return bool(known.pop()) if known else has_labels
+
+
+def _refuse_annotation_options(options: Mapping[str, Any]) -> None:
+    defaults = evaluate.__kwdefaults__ or {}
+    for name, value in options.items():
+        if value and value != defaults[name]:
+            raise UsageError(f"--{name.replace('_', '-')} does not apply to label files: arrays are scored as given")
+
+
+def _evaluate_label_files(
+    reference: Any,
+    predictions: Mapping[str, Any],
+    labels: LabelConfig | str | None,
+    scope: BenchmarkScope | None,
+    metrics: Iterable[str] | None,
+    infer_introns: bool,
+) -> Result:
+    labels = LabelConfig.parse(labels) if isinstance(labels, str) else labels
+    with ExitStack() as stack:
+        truth, *others = (stack.enter_context(closing(LabelFile(path))) for path in (reference, *predictions.values()))
+        stored = {file.label: config for file in (truth, *others) if not labels and (config := file.stored_labels())}
+        if not labels and len(set(stored.values())) != 1:
+            problem = f"{' and '.join(stored)} record different labels" if stored else "no file records its labels"
+            raise UsageError(f"{problem}; give --labels, such as background=1,cds=2,intron=3")
+        labels = labels or next(iter(stored.values()))
+        if scope:
+            labels = LabelConfig(labels.annotation_mode, scope, **labels.to_dict())
+        sides = {name: (file, file.label) for name, file in zip(predictions, others, strict=True)}
+        return score_arrays((truth, truth.label), sides, labels, metrics, None, infer_introns)

@@ -1,0 +1,162 @@
+"""What a run found, and the ways to get at it."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+
+from genebench import __version__
+from genebench.benchmark import metrics
+from genebench.benchmark.metrics import phase_drift
+from genebench.benchmark.notes import Note, counted
+from genebench.benchmark.scoring import ArrayComparison, Comparison
+from genebench.benchmark.structure import Structure
+from genebench.benchmark.summaries import Json
+from genebench.errors import UsageError
+from genebench.formats import SCHEMA_VERSION
+from genebench.options import AnnotationMode, BenchmarkScope, EvalMetrics
+from genebench.reports import results_json
+from genebench.reports.scalars import scalars
+
+if TYPE_CHECKING:
+    from os import PathLike
+
+logger = logging.getLogger("genebench")
+
+SKIPPED_NOTE = "non_divisible_reference"
+
+
+def entry(described: Json, notes: Iterable[Note], numbers: Json) -> Json:
+    """One prediction's part of `results.json`."""
+    return {"input": described, "notes": [note._asdict() for note in dict.fromkeys(notes)], **numbers}
+
+
+class Result:
+    """The scores of one or more predictions against one reference."""
+
+    def __init__(
+        self,
+        mode: AnnotationMode,
+        scope: BenchmarkScope,
+        groups: list[EvalMetrics],
+        options: Json,
+        reference: Json,
+        entries: Json,
+        scored: Mapping[str, Comparison | ArrayComparison],
+    ) -> None:
+        settings = {"annotation_mode": mode.value, "evaluation_scope": scope.value, "metrics": list(map(str, groups))}
+        self._document = {
+            "schema_version": SCHEMA_VERSION,
+            "genebench_version": __version__,
+            "settings": settings | options,
+            "reference": reference,
+            "predictions": entries,
+        }
+        self._groups, self._scored = groups, scored
+        if EvalMetrics.PHASE_DRIFT in groups:
+            self._warn_of_partial_codons()
+
+    def __repr__(self) -> str:
+        return f"<genebench.Result for {', '.join(self._scored)}>"
+
+    def to_dict(self) -> Json:
+        """What `results.json` holds."""
+        plain: Json = results_json.plain(self._document)
+        return plain
+
+    def to_json(self) -> str:
+        """The text of `results.json`."""
+        return results_json.dumps(self._document)
+
+    def scalars(self, name: str | None = None) -> dict[str, float | None]:
+        """A short, flat set of numbers. With several predictions and no name, keys start with `NAME/`."""
+        entries = self._document["predictions"]
+        if name is None and len(entries) > 1:
+            return {f"{each}/{key}": value for each in entries for key, value in self.scalars(each).items()}
+        return scalars(entries[self._named(name)])
+
+    def per_sequence(self, name: str | None = None) -> Sequence[Json]:
+        """Each pair's own metrics, in the order of `pairs.tsv`. A pair is worked out when it is read."""
+        scored = self._scored[self._named(name)]
+        if isinstance(scored, ArrayComparison) and scored.runs is None:
+            raise UsageError("an Evaluator does not keep its arrays; use evaluate_predictors for per_sequence")
+        return _PerSequence(scored, self._groups)
+
+    def write(
+        self, folder: "str | PathLike[str]", *, plots: bool = True, multiqc: bool = False, threads: int | None = None
+    ) -> list[Path]:
+        """Write what `genebench eval` writes, and return the paths."""
+        return self._write(Path(folder), _draw_charts if plots else None, multiqc, threads)
+
+    def log_to_wandb(self, run: Any, *, step: int | None = None, prefix: str = "", plots: bool = True) -> None:
+        """Log the scalars and the charts to a Weights & Biases run, in one `run.log` call."""
+        import wandb
+
+        logged: Json = dict(self.scalars())
+        with TemporaryDirectory() as folder:
+            for file_name, content in (_draw_charts(self._document) if plots else {}).items():
+                path = Path(folder, file_name)
+                path.write_bytes(content)
+                logged[f"charts/{path.stem}"] = wandb.Image(str(path))
+            run.log({prefix + key: value for key, value in logged.items()}, step=step)
+
+    def _write(
+        self, folder: Path, draw: Callable[[Json], dict[str, bytes]] | None, multiqc: bool, threads: int | None
+    ) -> list[Path]:
+        from genebench.reports.result_files import write_result
+
+        return write_result(folder, self._document, self._scored, draw, multiqc, threads)
+
+    def _named(self, name: str | None) -> str:
+        if name is None and len(self._scored) == 1:
+            return next(iter(self._scored))
+        if name not in self._scored:
+            raise UsageError(f"expected the name of a prediction ({', '.join(self._scored)}), not {name!r}")
+        return name
+
+    def _warn_of_partial_codons(self) -> None:
+        counts, example = [], ""
+        for name, scored in self._scored.items():
+            skipped = np.flatnonzero(scored.measures["phase_skip"] == phase_drift.SKIPS.index("non_divisible"))
+            if len(skipped):
+                counts.append(f"{counted(len(skipped), 'pair')} of {name}")
+                example = scored.name_of(int(skipped[0]))
+                message = _SKIPPED % (counts[-1], example)
+                self._document["predictions"][name]["notes"].append(Note(SKIPPED_NOTE, message)._asdict())
+        if counts:
+            logger.warning(_SKIPPED, ", ".join(counts), example)
+
+
+_SKIPPED = "phase drift skipped %s whose reference CDS length is not a multiple of 3, such as %s"
+
+
+def _draw_charts(document: Json) -> dict[str, bytes]:
+    from genebench.reports.charts.catalogue import draw_headline_charts
+
+    return draw_headline_charts(document)
+
+
+class _PerSequence(Sequence[Json]):
+    def __init__(self, scored: Comparison | ArrayComparison, groups: list[EvalMetrics]) -> None:
+        self._scored, self._groups = scored, groups
+
+    def __len__(self) -> int:
+        return len(self._scored.measures["window_length"])
+
+    @overload
+    def __getitem__(self, index: int) -> Json: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Json]: ...
+    def __getitem__(self, index: int | slice) -> Json | list[Json]:
+        if isinstance(index, slice):
+            return [self[pair] for pair in range(len(self))[index]]
+        structure = Structure(self._scored.runs_of(range(len(self))[index]))
+        pair: Json = results_json.plain(metrics.summarize(metrics.measure(structure, self._groups), self._groups))
+        if drift := pair.get(EvalMetrics.PHASE_DRIFT):
+            drift["gt_frames"] = phase_drift.frames(structure)
+        if depth := pair.get(EvalMetrics.DIAGNOSTIC_DEPTH):
+            depth["length_emd"] = depth["length_emd"]["mean"]
+        return pair

@@ -1,0 +1,82 @@
+"""The accuracy table: exact matches between two whole annotations, at eleven levels."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from genebench.benchmark.grouping import Array, distinct, equal_pairs, flags, pack
+from genebench.benchmark.intervals import Intervals, joined, union
+from genebench.benchmark.placement import Side, fingerprints
+from genebench.benchmark.summaries import Json, share
+
+
+class Accuracy(NamedTuple):
+    table: Json
+    reference_matched: Array
+    predicted_matched: Array
+
+
+def measure_accuracy(reference: Side, predicted: Side) -> Accuracy:
+    ref, pred = reference.chains, predicted.chains
+    ref_gaps, pred_gaps = ref.gaps, pred.gaps
+    ref_matched = _is_among(reference.chain_key, predicted.chain_key)
+    pred_matched = _is_among(predicted.chain_key, reference.chain_key)
+
+    def by_group(ref_group: Array, pred_group: Array) -> Json:
+        groups = (ref_group, pred_group, ref_group[ref_matched], pred_group[pred_matched])
+        return _level(*(int(np.count_nonzero(np.bincount(group))) for group in groups))
+
+    covers = (reference.cover, predicted.cover, union(joined(reference.cover, predicted.cover)))
+    table = {
+        "nucleotide": _from_sizes(*(int(cover.lengths.sum()) for cover in covers)),
+        "exon": _by_interval(ref.segments, pred.segments),
+        "intron": _by_interval(ref_gaps, pred_gaps),
+        "donor": _by_key(ref_gaps.start, pred_gaps.start),
+        "acceptor": _by_key(ref_gaps.end, pred_gaps.end),
+        "start": _by_key(ref.spans.start, pred.spans.start),
+        "stop": _by_key(ref.spans.end, pred.spans.end),
+        "intron_chain": _by_key(_gap_lists(reference, ref_gaps), _gap_lists(predicted, pred_gaps)),
+        "transcript": _by_key(reference.chain_key, predicted.chain_key),
+        "gene": by_group(reference.annotation.gene, predicted.annotation.gene),
+        "locus": by_group(reference.locus, predicted.locus),
+    }
+    return Accuracy(table, ref_matched, pred_matched)
+
+
+def _is_among(keys: Array, others: Array) -> Array:
+    return flags(equal_pairs(keys, distinct(others))[0], len(keys))
+
+
+def _gap_lists(side: Side, gaps: Intervals) -> Array:
+    n_gaps = side.chains.counts[side.chains.counts > 1] - 1
+    return np.add.reduceat(fingerprints(gaps), np.cumsum(n_gaps) - n_gaps)
+
+
+def _by_interval(ref: Intervals, pred: Intervals) -> Json:
+    both = joined(ref, pred)
+    keys = pack(both.start, both.lengths)
+    return _by_key(keys[: len(ref.start)], keys[len(ref.start) :])
+
+
+def _by_key(ref: Array, pred: Array) -> Json:
+    ref, pred = distinct(ref), distinct(pred)
+    return _from_sizes(len(ref), len(pred), len(distinct(np.concatenate([ref, pred]))))
+
+
+def _from_sizes(n_reference: int, n_predicted: int, n_either: int) -> Json:
+    shared = n_reference + n_predicted - n_either
+    return _level(n_reference, n_predicted, shared, shared)
+
+
+def _level(n_reference: int, n_predicted: int, matched_reference: int, matched_predicted: int) -> Json:
+    recall, precision = share(matched_reference, n_reference), share(matched_predicted, n_predicted)
+    f1 = 2 * recall * precision / (recall + precision) if recall and precision else 0.0
+    return {
+        "n_reference": n_reference,
+        "n_predicted": n_predicted,
+        "matched_reference": matched_reference,
+        "matched_predicted": matched_predicted,
+        "recall": recall,
+        "precision": precision,
+        "f1": f1 if n_reference or n_predicted else None,
+    }

@@ -1,0 +1,131 @@
+"""Turn dense label arrays into label runs."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from genebench.benchmark.grouping import Array, heads, max_by, min_by, offsets_of, previous
+from genebench.benchmark.labels import IGNORED, UNNAMED, Label, LabelConfig, is_exonic
+from genebench.benchmark.notes import a_few, counted
+from genebench.benchmark.runs import LabelRuns, Steps, overlay
+from genebench.errors import InputError
+from genebench.options import BenchmarkScope
+
+Arrays = Iterable[Any] | Mapping[Any, Any]
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """One side's arrays, end to end, with the user's own values."""
+
+    name: str
+    keys: list[Any]
+    bounds: Array
+    steps: Steps
+
+
+class Windows(NamedTuple):
+    """Where each pair lies: its array's index, and its first position in it."""
+
+    array: Array
+    start: Array
+
+
+def encode(arrays: Arrays, name: str, like: Encoded | None = None) -> Encoded:
+    """Run-length encode arrays. With `like`, they must have its keys and lengths."""
+    keys, rows = _keyed(arrays, name, like)
+    sizes, starts, values = [], [np.empty(0, dtype=np.int64)], [np.empty(0, dtype=bool)]
+    total = 0
+    for key, row in zip(keys, rows, strict=True):
+        array = _as_labels(row, name, key)
+        first = heads(array).nonzero()[0]
+        values.append(array[first])
+        starts.append(first + total)
+        sizes.append(len(array))
+        total += len(array)
+    bounds = offsets_of(np.array(sizes, dtype=np.int64))
+    if like and (unequal := np.flatnonzero(np.diff(like.bounds) != sizes)).size:
+        i = unequal[0]
+        raise InputError(
+            f"array {keys[i]!r} has length {sizes[i]:,} in {name}, but {np.diff(like.bounds)[i]:,} in {like.name}"
+        )
+    return Encoded(name, keys, bounds, Steps(np.concatenate(starts), np.concatenate(values)))
+
+
+def _keyed(arrays: Arrays, name: str, like: Encoded | None) -> tuple[list[Any], Iterable[Any]]:
+    if isinstance(arrays, Mapping):
+        keys = like.keys if like else list(arrays)
+        if like and (odd := set(keys) ^ set(arrays)):
+            missing = [repr(key) for key in keys if key in odd]
+            extra = [repr(key) for key in arrays if key in odd]
+            has, lacks, which = (like.name, name, missing) if missing else (name, like.name, extra)
+            raise InputError(f"{counted(len(which), 'key')} in {has} but not in {lacks}: {a_few(which)}")
+        return keys, (arrays[key] for key in keys)
+    rows = list(np.atleast_1d(np.asarray(arrays)) if hasattr(arrays, "__array__") else arrays)
+    if like and len(rows) != len(like.keys):
+        raise InputError(f"{name} has {counted(len(rows), 'array')}, but {like.name} has {len(like.keys):,}")
+    return like.keys if like else list(range(len(rows))), rows
+
+
+def _as_labels(row: Any, name: str, key: Any) -> Array:
+    array = np.asarray(row)
+    if array.dtype == object:
+        array = np.array(array.tolist())
+    if array.ndim != 1 or array.dtype.kind not in "biuf":
+        raise InputError(
+            f"array {key!r} of {name} has shape {array.shape} and type {array.dtype}: "
+            "expected a list of 1-D arrays of numbers, or one 2-D batch"
+        )
+    return array
+
+
+def pair_arrays(
+    reference: Encoded, predicted: Encoded, masks: Encoded | None, labels: LabelConfig, infer_introns: bool
+) -> tuple[LabelRuns, Windows]:
+    """Each array is a pair; where positions are left out, each kept stretch is."""
+    bounds, n_arrays = reference.bounds, len(reference.keys)
+    layers = [Steps(side.steps.start, labels.codes(side.steps.value)) for side in (reference, predicted)]
+    start, length, (array, ref, pred, *masked) = overlay(
+        int(bounds[-1]), Steps(bounds[:-1], np.arange(n_arrays)), *layers, *([masks.steps] if masks else [])
+    )
+    kept = (ref != IGNORED) & (masked[0] == 0) if masked else ref != IGNORED
+    opens = heads(array) | ~previous(kept, True)
+    if not kept.all():
+        start, length, array, ref, pred, opens = (x[kept] for x in (start, length, array, ref, pred, opens))
+    for side, codes in ((reference, ref), (predicted, pred)):
+        if (bad := np.flatnonzero((codes == UNNAMED) | (codes == IGNORED))).size:
+            raise _unnamed_value(side, int(array[bad[0]]), int(start[bad[0]]), labels)
+        if infer_introns:
+            _fill_introns(codes, array, n_arrays)
+        if labels.evaluation_scope is BenchmarkScope.CDS:
+            codes[codes > Label.cds.value] = Label.background
+
+    # An empty array has no piece, but is a pair all the same.
+    n_pairs_in = np.bincount(array[opens], minlength=n_arrays) + (empty := np.diff(bounds) == 0)
+    pair = np.cumsum(opens) - 1 + np.cumsum(empty)[array]
+    where = Windows(np.repeat(np.arange(n_arrays), n_pairs_in), np.zeros(n_pairs_in.sum(), dtype=np.int64))
+    where.start[pair[opens]] = start[opens] - bounds[array[opens]]
+
+    edges = offsets_of(length)
+    first = np.flatnonzero(heads(pair, ref, pred))
+    pair_bounds = edges[np.searchsorted(pair, np.arange(len(where.array) + 1))]
+    start = edges[first]
+    return LabelRuns(pair_bounds, pair[first], start, np.diff(start, append=edges[-1]), ref[first], pred[first]), where
+
+
+def _fill_introns(codes: Array, array: Array, n_arrays: int) -> None:
+    exonic = np.flatnonzero(is_exonic(codes))
+    first, last = min_by(array[exonic], exonic, n_arrays), max_by(array[exonic], exonic, n_arrays)
+    piece = np.arange(len(codes))
+    codes[(codes == Label.background.value) & (piece > first[array]) & (piece < last[array])] = Label.intron
+
+
+def _unnamed_value(side: Encoded, array: int, position: int, labels: LabelConfig) -> InputError:
+    value = side.steps.value[np.searchsorted(side.steps.start, position, side="right") - 1]
+    named = {name: values for name, values in labels.to_dict().items() if name != "ignore"}
+    return InputError(
+        f"array {side.keys[array]!r} of {side.name} holds {value:g} at index {position - side.bounds[array]}, "
+        f"a value that the labels do not name: {named}"
+    )

@@ -1,0 +1,17 @@
+"""What a run adjusted, dropped or found suspicious."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Note(NamedTuple):
+    code: str
+    message: str
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def a_few(names: Sequence[str], most: int = 3) -> str:
+    return ", ".join(names[:most]) + (", ..." if len(names) > most else "")

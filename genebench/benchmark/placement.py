@@ -1,0 +1,66 @@
+"""Two annotations on one axis, where equal numbers mean the same sequence, strand and position."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from genebench.benchmark.annotation import Annotation
+from genebench.benchmark.chains import Chains
+from genebench.benchmark.grouping import Array, components, count_groups, first_of_each, ranks
+from genebench.benchmark.intervals import Intervals, hull_by, joined, lay_out, union
+from genebench.errors import InputError
+
+MAX_CHAINS_PER_LOCUS = 5000
+
+
+def common_axis(*annotations: Annotation) -> list[Chains]:
+    """The chains of annotations that number their sequences alike, with all tracks end to end."""
+    track = np.concatenate([a.track for a in annotations])
+    spans = joined(*(a.chains.spans for a in annotations))
+    shift, _ = lay_out(hull_by(track, spans, count_groups(track)))
+    return [a.chains.shifted(shift[a.track]) for a in annotations]
+
+
+def fingerprints(intervals: Intervals) -> Array:
+    """A 64-bit hash of each interval. Their wrapping sum over a list identifies the list."""
+    mixed = _scrambled(intervals.start.astype(np.uint64))
+    mixed += intervals.end.view(np.uint64)
+    return _scrambled(mixed).view(np.int64)
+
+
+def _scrambled(values: Array) -> Array:
+    """The SplitMix64 mixing function, in place."""
+    values += np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        values ^= values >> np.uint64(shift)
+        values *= np.uint64(factor)
+    values ^= values >> np.uint64(31)
+    return values
+
+
+@dataclass(frozen=True)
+class Side:
+    """An annotation on the common axis, with what both accuracy and pairing need to know of it."""
+
+    annotation: Annotation
+    chains: Chains
+    chain_key: Array
+    """Equal for equal chains, on either side."""
+    chain: Array
+    """The same, numbered from 0 within this side."""
+    cover: Intervals
+    locus: Array
+
+
+def place(annotation: Annotation, chains: Chains, label: str) -> Side:
+    key = chains.total(fingerprints(chains.segments))
+    cover = union(chains.segments, fuse_touching=False)
+    block = np.searchsorted(cover.end, chains.segments.start, side="right")
+    side = Side(annotation, chains, key, ranks(key), cover, components(len(chains), chains.owner, block))
+    sizes = np.bincount(side.locus[first_of_each(side.chain)])
+    if sizes.max(initial=0) > MAX_CHAINS_PER_LOCUS:
+        raise InputError(
+            f"{label}: the locus of {annotation.transcript_id[int(sizes.argmax())]} has {sizes.max():,} "
+            f"distinct chains; the limit is {MAX_CHAINS_PER_LOCUS:,}"
+        )
+    return side

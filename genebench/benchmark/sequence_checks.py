@@ -1,0 +1,92 @@
+"""What the genome says about each CDS: its codons and its splice sites."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from genebench.benchmark.annotation import Annotation
+from genebench.benchmark.bases import BaseReader
+from genebench.benchmark.grouping import Array, batches, flags, offsets_of
+from genebench.benchmark.intervals import Intervals
+from genebench.benchmark.stop_codons import can_grow
+from genebench.errors import UsageError
+
+# Each fault is one bit, in this order.
+FAULTS = ("no_start_codon", "no_stop_codon", "partial_codon", "internal_stop", "noncanonical_intron")
+_SPLICE_SITES = ("GTAG", "GCAG", "ATAC")
+_BASES_AT_ONCE = 1 << 21
+_DIGIT = np.array(["ACGT".find(chr(byte)) % 5 for byte in range(256)], dtype=np.uint8)
+
+
+class GeneticCode(NamedTuple):
+    """Whether each codon, as numbered by `_codons`, starts or stops."""
+
+    starts: Array
+    stops: Array
+
+    @classmethod
+    def numbered(cls, number: int) -> Self:
+        from Bio.Data.CodonTable import unambiguous_dna_by_id as tables
+
+        if number not in tables:
+            raise UsageError(f"--genetic-code {number} is no NCBI table; there are {', '.join(map(str, tables))}")
+        starts = ["ATG"] if number == 1 else tables[number].start_codons
+        return cls(*(flags(_codons(_letters(codons))[::3], 125) for codons in (starts, tables[number].stop_codons)))
+
+
+def _letters(words: Iterable[str]) -> Array:
+    return np.frombuffer("".join(words).encode(), dtype=np.uint8)
+
+
+def _codons(bases: Array) -> Array:
+    """A number for the three bases from each position on."""
+    digits = np.append(_DIGIT[bases], np.full(2, 4, dtype=np.uint8))
+    return 25 * digits[:-2] + 5 * digits[1:-1] + digits[2:]
+
+
+def lacks_only_stop(annotation: Annotation, reader: BaseReader, code: GeneticCode) -> Array:
+    """Transcripts that may grow, whose last 3 bases are no stop codon and whose next 3 are one."""
+    transcript = np.flatnonzero(can_grow(annotation))
+    chains = annotation.chains
+    end = chains.spans.end[transcript]
+    stop_follows = code.stops[_codons(reader.read(annotation, transcript, Intervals(end, end + 3)))[::3]]
+    transcript = transcript[stop_follows]
+    fault = faults(annotation.take(transcript), reader, code)
+    return flags(transcript[fault >> FAULTS.index("no_stop_codon") & 1 == 1], len(annotation))
+
+
+def faults(annotation: Annotation, reader: BaseReader, code: GeneticCode) -> Array:
+    """The bits of `FAULTS` for each transcript."""
+    found = [
+        sum(mask.astype(np.int8) << bit for bit, mask in enumerate(_checks(annotation, np.arange(*span), reader, code)))
+        for span in batches(annotation.chains.n_bases, _BASES_AT_ONCE)
+    ]
+    return np.concatenate(found)
+
+
+def _checks(annotation: Annotation, transcript: Array, reader: BaseReader, code: GeneticCode) -> Iterator[Array]:
+    chains = annotation.chains.take(transcript)
+    length = chains.n_bases
+    edges = offsets_of(length)
+    codons = _codons(reader.read(annotation, transcript[chains.owner], chains.segments))
+    is_stop = code.stops[codons]
+    yield (length < 3) | ~code.starts[codons[edges[:-1]]]
+    yield (length < 3) | ~is_stop[np.maximum(edges[1:] - 3, 0)]
+    yield length % 3 != 0
+
+    stop = np.flatnonzero(is_stop)
+    owner = np.searchsorted(edges, stop, side="right") - 1
+    yield flags(owner[((stop - edges[owner]) % 3 == 0) & (stop + 3 < edges[owner + 1])], len(chains))
+
+    gaps, owner = chains.gaps, chains.owner[chains.before_gap]
+    site = np.column_stack([gaps.start, gaps.end - 2]).ravel()
+    motif = reader.read(annotation, transcript[owner].repeat(2), Intervals(site, site + 2)).view(np.uint32)
+    canonical = np.isin(motif, _letters(_SPLICE_SITES).view(np.uint32)) & (gaps.lengths >= 4)
+    yield flags(owner[~canonical], len(chains))
+
+
+def count_faults(found: Array) -> dict[str, int]:
+    counts = {f"n_{name}": int(np.count_nonzero(found >> bit & 1)) for bit, name in enumerate(FAULTS)}
+    codon_faults = (1 << FAULTS.index("noncanonical_intron")) - 1
+    return counts | {"n_complete": int(np.count_nonzero(found & codon_faults == 0))}

@@ -1,0 +1,70 @@
+"""Stdout carries only the result. Progress, notes and errors go to stderr."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+from genebench.errors import OutputError
+
+_PROGRESS_AFTER_SECONDS = 0.7
+
+
+def say(text: str) -> None:
+    if sys.stdout is None:
+        return
+    try:
+        sys.stdout.write(text if "UTF" in sys.stdout.encoding.upper() else text.replace("\xb1", "+/-"))
+        sys.stdout.flush()
+    except OSError as error:
+        # What is still buffered would fail again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise OutputError(f"cannot write to standard output: {error.strerror}") from None
+
+
+def wants_colour() -> bool:
+    is_terminal = sys.stdout is not None and sys.stdout.isatty()
+    return is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def say_lines(lines: Iterable[str]) -> None:
+    from genebench.reports.text_table import Heading
+
+    bold = "\x1b[1m{}\x1b[0m\n" if wants_colour() else "{}\n"
+    say("".join((bold if isinstance(line, Heading) else "{}\n").format(line) for line in lines))
+
+
+def tell(message: str) -> None:
+    from genebench.reports.text import printable
+
+    if sys.stderr is not None:
+        with suppress(OSError):
+            os.write(sys.stderr.fileno(), f"{printable(message)}\n".encode(sys.stderr.encoding, "backslashreplace"))
+
+
+@contextmanager
+def progress_display(quiet: bool) -> Iterator[Callable[[str], None]]:
+    """Shows the current step on a terminal, once a run has proved to be long."""
+    if quiet or sys.stderr is None or not sys.stderr.isatty():
+        yield lambda step: None
+        return
+    import threading
+
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    from genebench.reports.text import shortened
+
+    columns = SpinnerColumn("line"), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    display = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task = display.add_task("Reading", total=None)
+    timer = threading.Timer(_PROGRESS_AFTER_SECONDS, display.start)
+    timer.start()
+    try:
+        yield lambda step: display.update(task, description=shortened(step, 66))
+    finally:
+        timer.cancel()
+        timer.join()
+        if display.live.is_started:
+            display.stop()

@@ -1,0 +1,121 @@
+"""`genebench eval`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from genebench.cli import shared
+from genebench.cli.console import progress_display, say, say_lines, tell
+from genebench.cli.gates import Gate
+from genebench.errors import UsageError
+from genebench.options import BenchmarkScope, Isoforms, PairingUnit, StopCodons
+
+
+def command(
+    reference: Annotated[str, Argument(metavar="REFERENCE", help="GFF3, GTF or .npz; - is standard input.")],
+    predictions: Annotated[list[str], Argument(metavar="PREDICTION...", help="Each PATH or NAME=PATH.")],
+    out: Annotated[
+        Path | None, Option("--out", "-o", metavar="DIR", help="Where files go.  [default: genebench-out]")
+    ] = None,
+    json: Annotated[bool, Option("--json", help="Print results.json; write files only with -o.")] = False,
+    no_plots: Annotated[bool, Option("--no-plots", help="Skip the charts.")] = False,
+    metrics: Annotated[
+        list[str] | None, Option(metavar="A,B", help="Metric groups, such as phase_drift,indel.  [default: all]")
+    ] = None,
+    scope: Annotated[
+        BenchmarkScope | None, Option(case_sensitive=False, help="Which bases count.  [default: cds]")
+    ] = None,
+    pairing: Annotated[
+        PairingUnit, Option(case_sensitive=False, help="Make one pair per gene, or per distinct chain.")
+    ] = PairingUnit.GENE,
+    isoforms: Annotated[
+        Isoforms, Option(case_sensitive=False, help="Keep all of a gene's transcripts, or its longest.")
+    ] = Isoforms.ALL,
+    stop_codons: shared.StopCodonRule = StopCodons.AUTO,
+    genome: Annotated[str | None, Option(metavar="FASTA", help="Settle stop codons and check each CDS.")] = None,
+    genetic_code: shared.GeneticCode = 1,
+    alias: shared.Alias = None,
+    region: Annotated[
+        list[str] | None, Option(metavar="SEQ[:START-END]", help="Keep transcripts inside; repeatable, or a BED file.")
+    ] = None,
+    exclude: Annotated[str | None, Option(metavar="FILE", help="Drop transcripts that touch this BED or GFF.")] = None,
+    where: shared.Where = None,
+    shared_sequences: Annotated[
+        bool, Option("--shared-sequences", help="Keep only sequences with transcripts on both sides.")
+    ] = False,
+    labels: Annotated[
+        str | None, Option(metavar="NAME=N,...", help="The values in .npz files: background=1,cds=2,intron=3.")
+    ] = None,
+    infer_introns: Annotated[
+        bool, Option("--infer-introns", help="In .npz files, read background between exons as intron.")
+    ] = False,
+    fail_under: Annotated[
+        list[str] | None,
+        Option(metavar="LEVEL.RATE=X", help="Exit with 3 below this, such as gene.f1=0.6; repeatable."),
+    ] = None,
+    multiqc: Annotated[bool, Option("--multiqc", help="Also write MultiQC custom content.")] = False,
+    threads: Annotated[int | None, Option(metavar="N", min=1, help="Use at most N cores.")] = None,
+    quiet: shared.Quiet = False,
+) -> None:
+    """Score predictions against a reference.
+
+    \b
+    Example:
+      genebench eval reference.gff3 augustus.gtf new=run7/genes.gff3.gz -o scores
+    """
+    from genebench.cli import process
+    from genebench.cli.painter import chart_painter
+
+    gates = [Gate.parse(text) for text in fail_under or []]
+    folder = out or (None if json else Path("genebench-out"))
+    if multiqc and not folder:
+        raise UsageError("--multiqc writes files, so with --json it needs -o")
+    process.limit_libraries(threads)
+    warnings = process.collect_warnings()
+    with chart_painter(bool(folder) and not no_plots, threads) as draw, progress_display(quiet) as progress:
+        from genebench.api.files import are_label_files, evaluate
+        from genebench.api.result import SKIPPED_NOTE
+
+        process.take_signals()
+        if gates and are_label_files([reference], has_labels=labels is not None):
+            raise UsageError("--fail-under reads the accuracy table, which label files do not have")
+        result = evaluate(
+            reference,
+            predictions,
+            metrics=None if metrics is None else ",".join(metrics),
+            scope=scope,
+            pairing=pairing,
+            isoforms=isoforms,
+            stop_codons=stop_codons,
+            genome=genome,
+            genetic_code=genetic_code,
+            alias=alias,
+            region=region,
+            exclude=exclude,
+            where=where,
+            shared_sequences=shared_sequences,
+            labels=labels,
+            infer_introns=infer_introns,
+            threads=threads,
+            progress=progress,
+        )
+        progress("Writing the results")
+        written = result._write(folder, draw, multiqc, threads) if folder else []
+
+    document = result._document
+    notes = [note for entry in document["predictions"].values() for note in entry["notes"]]
+    messages = [note["message"] for note in notes if note["code"] != SKIPPED_NOTE]
+    for message in [] if quiet else dict.fromkeys([*messages, *warnings]):
+        tell(f"note: {message}")
+    if json:
+        say(result.to_json())
+    else:
+        from genebench.reports.terminal import summary_lines
+
+        say_lines(summary_lines(document, written))
+    if failures := [failure for gate in gates for failure in gate.failures(document["predictions"])]:
+        for failure in failures:
+            tell(f"failed: {failure}")
+        raise typer.Exit(3)

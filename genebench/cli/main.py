@@ -1,0 +1,68 @@
+"""The `genebench` program, and the one place that turns errors into exit codes."""
+
+import gc
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from genebench import __version__
+from genebench.cli import evaluate
+from genebench.cli.console import say, tell
+from genebench.cli.process import Terminated
+from genebench.errors import GenebenchError, UsageError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    # Rich's help takes longer to import than the rest of the program.
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("eval")(evaluate.command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        say(f"genebench {__version__}\n")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """Score gene predictions against a reference, and explain each error.
+
+    \b
+    Example:
+      genebench eval reference.gff3 augustus.gtf helixer.gff3 -o scores
+      genebench report scores
+    """
+
+
+def main() -> None:
+    # A run is short and makes few cycles; collecting them would cost a tenth of its imports.
+    gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="genebench")
+    except GenebenchError as error:
+        tell(f"error: {error}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except MemoryError:
+        tell("error: out of memory")
+        sys.exit(1)
+    except SystemExit as stop:
+        if stop.code == 130:
+            tell("interrupted")
+        raise
+    except Terminated:
+        sys.exit(143)
+    finally:
+        gc.freeze()

@@ -1,0 +1,42 @@
+"""Set up the process for a command. A library must not do these things, but a program may."""
+
+import logging
+import os
+import signal
+
+
+class Terminated(BaseException):
+    """SIGTERM, as an exception, so that temporary files are removed."""
+
+
+def limit_libraries(threads: int | None = None) -> None:
+    """To be called before NumPy, Polars or Matplotlib is imported."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    if threads:
+        os.environ["POLARS_MAX_THREADS"] = str(min(threads, os.cpu_count() or 1))
+    # A notebook's backend may not be installed here, and none is needed.
+    os.environ.pop("MPLBACKEND", None)
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+
+
+def take_signals() -> None:
+    """To be called after Polars is imported: under its handler, Ctrl-C cannot end a wait for a pipe."""
+
+    def terminate(*_: object) -> None:
+        raise Terminated
+
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, terminate)
+
+
+def collect_warnings() -> list[str]:
+    """Hold the library's warnings back, to be printed with the notes."""
+    messages: list[str] = []
+
+    class Collector(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            messages.append(record.getMessage())
+
+    logging.getLogger("genebench").addHandler(Collector(logging.WARNING))
+    return messages

@@ -1,0 +1,21 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from genebench.options import ChartFormat, StopCodons
+
+ResultFolder = Annotated[Path, Argument(metavar="DIR", help="A folder that `genebench eval` wrote.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="No progress and no notes.")]
+Format = Annotated[ChartFormat, Option("--format", case_sensitive=False, help="The file format of charts.")]
+StopCodonRule = Annotated[
+    StopCodons, Option("--stop-codons", case_sensitive=False, help="Add stop codons that a CDS leaves out, or not.")
+]
+GeneticCode = Annotated[int, Option("--genetic-code", metavar="N", help="The NCBI table for --genome.")]
+Alias = Annotated[str | None, Option("--alias", metavar="FILE", help="A table with a sequence's names in each row.")]
+Where = Annotated[
+    list[str] | None,
+    Option("--where", metavar="KEY=VALUE", help="Keep such reference transcripts; also KEY!=VALUE; repeatable."),
+]

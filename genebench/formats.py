@@ -1,0 +1,21 @@
+"""The names in a result folder, which one command writes and others read."""
+
+from genebench.options import EvalMetrics
+
+SCHEMA_VERSION = 1
+
+RESULTS = "results.json"
+PAIRS = "pairs.tsv"
+TRANSCRIPTS = "transcripts.parquet"
+MULTIQC_TABLE = "genebench_mqc.json"
+MULTIQC_DRIFT = "genebench_drift_mqc.json"
+REPORT = "report.html"
+COMPARISON = "comparison.tsv"
+STRATA = "strata.tsv"
+TRACKS = "tracks"
+
+HEADLINE_CHARTS = ("phase_drift", "length_emd", "position_bias")
+CHARTS = ("accuracy", "strata", *HEADLINE_CHARTS, *(group.value for group in EvalMetrics))
+
+# In the header or the metadata of every file that a later run may remove.
+SIGNATURE = "made by genebench"

@@ -1,0 +1,1 @@
+"""Files in: annotations, genomes, regions, label arrays and result folders."""

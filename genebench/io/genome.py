@@ -1,0 +1,92 @@
+"""Random access to a FASTA file, however it was saved."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from pyfaidx import Faidx
+
+from genebench.errors import InputError, OutputError
+from genebench.io.streams import MAX_LINE, PathLike, excerpt, label_of, read_blocks
+
+_UPPER_DNA = bytes.maketrans(b"abcdefghijklmnopqrstuvwxyzU", b"ABCDEFGHIJKLMNOPQRSTTVWXYZT")
+_BLANKS = b" \t\r\n\x1a" + codecs.BOM_UTF8
+_LETTERS = bytes(range(ord("A"), ord("Z") + 1)) + b"*-."
+
+
+class FastaGenome:
+    def __init__(self, label: str, copy: Path, lengths: dict[str, int]) -> None:
+        self.label, self.lengths = label, lengths
+        self._record = {name: str(number) for number, name in enumerate(lengths)}
+        self.index = Faidx(str(copy), as_raw=True, build_index=False, rebuild=False)
+
+    def fetch(self, name: str, start: int, end: int) -> bytes:
+        bases: str = self.index.fetch(self._record[name], start + 1, end)
+        return bases.encode()
+
+
+@contextmanager
+def open_genome(path: PathLike) -> Iterator[FastaGenome]:
+    """pyfaidx gets a private, regular copy: it writes beside its input, and misreads untidy lines."""
+    label = label_of(path)
+    with TemporaryDirectory(prefix="genebench-") as folder:
+        copy = Path(folder, "genome.fa")
+        try:
+            with copy.open("wb") as fasta, Path(f"{copy}.fai").open("w") as index:
+                lengths = _write_copy(path, fasta, index)
+        except OSError as error:
+            raise OutputError(f"cannot copy {label} to {folder}: {error.strerror}. Set TMPDIR.") from None
+        genome = FastaGenome(label, copy, lengths)
+        with genome.index:
+            yield genome
+
+
+def _write_copy(path: PathLike, fasta: IO[bytes], index: IO[str]) -> dict[str, int]:
+    """One line per sequence, under its number. Writing the index too spares pyfaidx a slow pass."""
+    label = label_of(path)
+    lengths: dict[str, int] = {}
+    offsets = []
+    name = None
+    for header, text in _pieces(path):
+        if header is not None:
+            name = next(iter(header.decode(errors="backslashreplace").split()), "")
+            if name in lengths or not name:
+                raise InputError(f"{label}: the sequence name {name!r} is {'repeated' if name else 'empty'}")
+            fasta.write(b"\n>%d\n" % len(lengths) if lengths else b">0\n")
+            lengths[name] = 0
+            offsets.append(fasta.tell())
+        bases = text.translate(_UPPER_DNA, _BLANKS)
+        if name is None:
+            if re.sub(rb"(?m)^[#;].*", b"", text.removeprefix(codecs.BOM_UTF8)).strip(_BLANKS):
+                raise InputError(f"{label}: is not FASTA; it starts with {excerpt(text[:60].decode(errors='replace'))}")
+        elif odd := bases.translate(None, _LETTERS):
+            raise InputError(f"{label}: sequence {name} holds {odd[:1]!r}, which is no base")
+        else:
+            lengths[name] += fasta.write(bases)
+    if not lengths:
+        raise InputError(f"{label}: is not FASTA; it has no sequence")
+    for number, (length, offset) in enumerate(zip(lengths.values(), offsets, strict=True)):
+        index.write(f"{number}\t{length}\t{offset}\t{length}\t{length + 1}\n")
+    return lengths
+
+
+def _pieces(path: PathLike) -> Iterator[tuple[bytes | None, bytes]]:
+    """Each a header or, with None for it, some of the text after one, since a line may be a whole chromosome."""
+    pending = b""
+    for block in read_blocks(path):
+        text, done, pending = pending + block, 0, b""
+        while (mark := text.find(b">", done)) >= 0:
+            yield None, text[done:mark]
+            if (done := text.find(b"\n", mark)) < 0:
+                pending, done = text[mark:], len(text)
+            else:
+                yield text[mark + 1 : done], b""
+        yield None, text[done:]
+        if len(pending) > MAX_LINE:
+            raise InputError(f"{label_of(path)}: a header is longer than the limit of 16 MiB")
+    if pending:
+        yield pending[1:], b""

@@ -1,0 +1,135 @@
+"""Read the ninth column, in GFF3's, GTF's or a mixed syntax."""
+
+import re
+from typing import NamedTuple, Self
+from urllib.parse import unquote
+
+import numpy as np
+import polars as pl
+
+from genebench.benchmark.grouping import Array
+from genebench.errors import UsageError
+
+# Stands in for ";" inside quotes, so that every remaining ";" ends an attribute.
+_QUOTED_SEMICOLON = "\x1f"
+_IS_GFF3 = r'^[\s;]*[^\s;="]+ *='
+_NEEDS_TIDYING = r'^ *"|(?:^|\s)#|^(?:[^"]*"[^";]*")*[^"]*"(?:[^"]*;|[^";]*" +[^;\s])'
+
+
+class Condition(NamedTuple):
+    """One `--where`."""
+
+    key: str
+    value: str
+    negated: bool
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        parts = re.fullmatch(r"\s*([^=!\s]+)\s*(!?)==?\s*(\S.*?)\s*", text)
+        if not parts:
+            raise UsageError(f"--where takes KEY=VALUE or KEY!=VALUE, not {text!r}")
+        return cls(parts[1], parts[3].strip('"'), bool(parts[2]))
+
+    @property
+    def value_pattern(self) -> str:
+        """The value, with any of its characters percent-encoded."""
+        spellings = []
+        for letter in self.value:
+            encoded = "".join(f"%{byte:02x}" for byte in letter.encode(errors="replace"))
+            plain = _QUOTED_SEMICOLON if letter == ";" else letter
+            spellings.append(f"(?:{_literal(plain)}|{_literal(letter)}|(?i:{encoded}))")
+        return "".join(spellings)
+
+    def is_met(self, attributes: pl.Expr, source: pl.Expr) -> pl.Expr:
+        """Whether a row has the value, leaving negation aside."""
+        if self.key == "source":
+            return source.str.contains(rf'^[ "]*{self.value_pattern}[ "]*$')
+        return has_value(attributes, _literal(self.key), self.value_pattern)
+
+
+def _literal(text: str) -> str:
+    return "".join(rf"\x{{{ord(letter):x}}}" for letter in text.encode(errors="replace").decode())
+
+
+def has_value(attributes: pl.Expr, key: str, value: str) -> pl.Expr:
+    """Whether any attribute with this key lists this value. Both are patterns."""
+    return attributes.str.contains(rf'(?:^|;) *{key}[ =]+(?:[^;]*,)?[ "]*{value}[ "]*(?:[,;]|$)')
+
+
+def tidied(attributes: pl.Series) -> pl.Series:
+    """Undo a spreadsheet's quoting, cut comments, and hide the `;` inside GTF's quotes."""
+    untidy = attributes.str.contains(_NEEDS_TIDYING).arg_true()
+    if not len(untidy):
+        return attributes
+    text, token = pl.col("text"), pl.element()
+    wrapped = text.str.extract(r'^ *"(.*)" *$').str.replace_all(r'["\\]"', '"')
+    quoted = token.str.replace_all(";", _QUOTED_SEMICOLON, literal=True) + ";"
+    gtf = (
+        text.str.replace_all(r'""([^";\s][^"]*)""', '"${1}"')
+        .str.extract(r'^((?:[^"]|"[^"]*")*?)(?:(?:^|\s)#|$)')
+        .fill_null(text)
+        .str.extract_all(r'"[^"]*"|[^"]+|"')
+        .list.eval(pl.when(token.str.contains('^".*"$')).then(quoted).otherwise(token))
+        .list.join("")
+    )
+    fixed = (
+        pl.LazyFrame({"text": attributes.gather(untidy)})
+        .select(text=wrapped.fill_null(text))
+        .select(pl.when(text.str.contains(_IS_GFF3)).then(text.str.replace(r";\s+#.*", "")).otherwise(gtf))
+        .collect()
+    )
+    return attributes.clone().scatter(untidy, fixed.to_series())
+
+
+class Attributes:
+    """The tidied ninth columns of many rows."""
+
+    def __init__(self, text: pl.Series) -> None:
+        self.text = text
+        self._absent = pl.Series([None], dtype=pl.String).new_from_index(0, len(text))
+
+    def get(self, key: str, rows: Array | None = None, *, decode: bool = True) -> pl.Series:
+        """Each row's value, or null. With `rows`, only those are searched."""
+        text = self.text if rows is None else self._only(rows)
+        found = self._absent
+        if text.str.contains("=", literal=True).any():
+            found = text.str.extract(rf"(?:^|;) *{key} *= *([^;]*)").str.strip_chars_end()
+            found = percent_decoded(found) if decode else found
+        if found.null_count() > text.null_count() and text.str.contains(f"{key} ", literal=True).any():
+            spaced = text.str.extract(rf'(?:^|;) *{key} +"?([^;"]*)').str.strip_chars()
+            found = found.fill_null(spaced.str.replace_all(_QUOTED_SEMICOLON, ";", literal=True))
+        return _without_placeholders(found)
+
+    def bare_word(self, rows: Array) -> pl.Series:
+        return _without_placeholders(self._only(rows).str.extract(r'^ *([^\s;="]+)[\s;]*$'))
+
+    def _only(self, rows: Array) -> pl.Series:
+        return self.text if rows.all() else self.text.zip_with(pl.Series(rows), self._absent)
+
+
+def _without_placeholders(values: pl.Series) -> pl.Series:
+    empty = values.is_in(["", "."])
+    return values.set(empty, None) if empty.any() else values  # type: ignore[arg-type]
+
+
+def percent_decoded(values: pl.Series) -> pl.Series:
+    encoded = values.str.contains("%", literal=True)
+    if not encoded.any():
+        return values
+    spellings = values.filter(encoded).unique().to_list()
+    return values.replace(spellings, [unquote(text, errors="backslashreplace") for text in spellings])
+
+
+def split_lists(values: pl.Series) -> tuple[Array, pl.Series]:
+    """Split at commas and decode. Returns each item's row, and the items."""
+    if not values.str.contains(",", literal=True).any():
+        return np.arange(len(values)), percent_decoded(values)
+    item = pl.col("item")
+    items = (
+        pl.DataFrame({"item": values.str.split(",")})
+        .with_row_index("row")
+        .explode("item", keep_nulls=True, empty_as_null=True)
+        .with_columns(item.str.strip_chars().replace(["", "."], None))
+        .filter(item.is_not_null() | (item.count().over("row") == 0))
+    )
+    return items["row"].to_numpy(), percent_decoded(items["item"])

@@ -1,0 +1,82 @@
+"""Read `.npz` files of label arrays."""
+
+import io
+import json
+import os
+import zipfile
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from genebench.benchmark.grouping import Array
+from genebench.benchmark.labels import LabelConfig
+from genebench.benchmark.runs import MAX_POSITIONS, check_positions
+from genebench.errors import InputError
+from genebench.io.streams import PathLike, label_of, open_raw
+
+LABELS_KEY = "__labels__"
+BASES_PREFIX = "__bases__/"
+_WIDEST_VALUE = 8
+
+
+def is_label_file(source: Any) -> bool | None:
+    """None for a pipe, which cannot be looked at without using it up."""
+    if not isinstance(source, str | os.PathLike):
+        return False
+    if os.fspath(source).lower().endswith(".npz"):
+        return True
+    if not os.path.isfile(source):
+        return None
+    try:
+        with zipfile.ZipFile(source) as archive:
+            return all(name.endswith(".npy") for name in archive.namelist())
+    except (OSError, zipfile.BadZipFile):
+        return False
+
+
+class LabelFile(Mapping[str, Array]):
+    """The arrays by key, read one at a time. No pickle is ever loaded."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.label = label_of(path)
+        self._raw = open_raw(path)
+        try:
+            self._archive = zipfile.ZipFile(self._raw if self._raw.seekable() else io.BytesIO(self._raw.read()))
+        except Exception as error:  # zipfile has many ways to refuse a damaged archive.
+            self.close()
+            raise InputError(f"{self.label}: is not an .npz file, or is truncated ({error})") from None
+        self._members = {info.filename.removesuffix(".npy"): info for info in self._archive.infolist()}
+
+    def close(self) -> None:
+        self._raw.close()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(key for key in self._members if not key.startswith("__")))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __getitem__(self, key: str) -> Array:
+        member, what = self._members[key], f"{self.label}: array {key!r}"
+        if member.file_size > _WIDEST_VALUE * MAX_POSITIONS + 4096:
+            check_positions(member.file_size // _WIDEST_VALUE, what)
+        try:
+            with self._archive.open(member) as stream:
+                array: Array = np.lib.format.read_array(stream, allow_pickle=False)
+        except Exception as error:
+            cause = (
+                "holds pickled objects, which are never loaded" if "pickle" in str(error) else f"is corrupt ({error})"
+            )
+            raise InputError(f"{what} {cause}") from None
+        check_positions(array.size, what)
+        return array
+
+    def stored_labels(self) -> LabelConfig | None:
+        if LABELS_KEY not in self._members:
+            return None
+        text = str(self[LABELS_KEY])
+        try:
+            return LabelConfig(**json.loads(text))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{self.label}: its {LABELS_KEY} entry cannot be read ({error})") from None

@@ -1,0 +1,76 @@
+"""Give each prediction its name."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from genebench.errors import UsageError
+from genebench.io.gff.scanner import is_database, source_label
+from genebench.io.streams import STDIN, PathLike, label_of
+
+_SUFFIXES = re.compile(r"(?<=.)(\.(gff[23]?|gtf|npz|txt|tsv))?(\.(gz|bgz|bz2|xz|zst))?$", re.IGNORECASE)
+
+
+def named_predictions(predictions: Any) -> dict[str, Any]:
+    """From a mapping of names to sources, or from one or more sources, each `PATH` or `NAME=PATH`."""
+    entries: list[tuple[Any, Any]]
+    if isinstance(predictions, Mapping):
+        entries = list(predictions.items())
+    elif isinstance(predictions, str | os.PathLike) or is_database(predictions):
+        entries = [_split_name(predictions)]
+    else:
+        entries = [_split_name(source) for source in predictions]
+    if not entries:
+        raise UsageError("give at least one prediction")
+    paths = [_path_parts(source) if name is None else [label_of(str(name))] for name, source in entries]
+    # Files that differ only in their suffixes keep them.
+    stems = [
+        [*parts[:-1], _SUFFIXES.sub("", parts[-1], count=1)] if name is None else parts
+        for parts, (name, _) in zip(paths, entries, strict=True)
+    ]
+    names = distinct_names([stem if stems.count(stem) == 1 else path for stem, path in zip(stems, paths, strict=True)])
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise UsageError(f"{count} predictions are named {name!r}; name them with NAME=PATH")
+    return {name: source for name, (_, source) in zip(names, entries, strict=True)}
+
+
+def _split_name(source: Any) -> tuple[str | None, Any]:
+    if isinstance(source, str) and not os.path.exists(source):
+        name, equals, path = source.partition("=")
+        if equals and not (name and path):
+            raise UsageError(f"expected PATH or NAME=PATH, not {source!r}")
+        if equals:
+            # The shell does not expand a tilde after NAME=.
+            return name, os.path.expanduser(path)
+    return None, source
+
+
+def _path_parts(source: Any) -> list[str]:
+    label = source_label(source)
+    return ["stdin"] if label == STDIN else path_parts(label)
+
+
+def path_parts(path: PathLike) -> list[str]:
+    return list(Path(label_of(os.path.abspath(path))).parts[1:]) or ["/"]
+
+
+def distinct_names(candidates: list[list[str]]) -> list[str]:
+    """The last part of each path, with as many folders before it as it takes to tell them apart."""
+    depths = [1] * len(candidates)
+    while True:
+        names = ["/".join(parts[-depth:]) for parts, depth in zip(candidates, depths, strict=True)]
+        counts = Counter(names)
+        clashing = [i for i, name in enumerate(names) if counts[name] > 1 and depths[i] < len(candidates[i])]
+        if not clashing:
+            return names
+        for i in clashing:
+            depths[i] += 1
+
+
+def check_one_stdin(sources: Iterable[Any]) -> None:
+    if sum(isinstance(source, str | os.PathLike) and os.fspath(source) == STDIN for source in sources) > 1:
+        raise UsageError("only one input can be standard input (-)")

@@ -1,0 +1,107 @@
+"""Read the small tables that options name: regions and sequence aliases."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from genebench.benchmark.intervals import Intervals
+from genebench.benchmark.selection import Regions
+from genebench.errors import InputError, UsageError
+from genebench.io.gff.lines import MAX_COORDINATE
+from genebench.io.streams import MAX_LINE, PADDING, STDIN, PathLike, excerpt, label_of, read_chunks, scan_lines
+
+_SCHEMA = {"sequence": pl.String, "start": pl.Int64, "end": pl.Int64}
+_REGION_FILE = re.compile(r"\.(bed|gff3?|gtf|txt|tsv|gz)$|/", re.IGNORECASE)
+
+
+def _content(path: PathLike) -> Iterator[pl.DataFrame]:
+    """The lines that are neither blank nor comments, up to any FASTA, split into `cells`."""
+    text, n_lines = pl.col("text"), 0
+    for chunk in read_chunks(path):
+        lines = scan_lines(chunk).with_columns(pl.col("line") + n_lines).collect()
+        n_lines = lines["line"][-1] - 1
+        if len(overlong := lines.filter(text.str.len_bytes() > MAX_LINE)):
+            raise InputError(f"{label_of(path)}, line {overlong['line'][0]}: is longer than the limit of 16 MiB")
+        fasta = lines.filter(text.str.contains("^(?:##FASTA|>)"))["line"]
+        is_fasta = pl.col("line") >= (fasta[0] if len(fasta) else n_lines + 1)
+        # Tabs, if the line has any; else what people type and spreadsheets save.
+        tabbed = pl.when(text.str.contains("\t", literal=True)).then(text)
+        cells = tabbed.otherwise(text.str.strip_chars(PADDING).str.replace_all(" *[,;] *| +", "\t")).str.split("\t")
+        yield lines.filter(~is_fasta, ~text.str.contains(r'^[\s\x{feff}",;]*(?:#|$|(?:track|browser)\s)')).with_columns(
+            cells=cells.list.eval(pl.element().str.strip_chars(PADDING))
+        )
+        if len(fasta):
+            return
+
+
+def read_aliases(path: PathLike) -> list[list[str]]:
+    rows = [[name for name in row if name] for lines in _content(path) for row in lines["cells"].to_list()]
+    if not any(len(row) > 1 for row in rows):
+        raise InputError(f"{label_of(path)}: an alias table needs a row with two or more names of a sequence")
+    return rows
+
+
+def read_region_file(path: PathLike) -> pl.DataFrame:
+    """BED or GFF, told apart row by row."""
+
+    def cell(i: int) -> pl.Expr:
+        return pl.col("cells").list.get(i, null_on_oob=True)
+
+    def number(i: int) -> pl.Expr:
+        return cell(i).cast(pl.Int64, strict=False)
+
+    is_gff = (pl.col("cells").list.len() >= 8) & number(2).is_null()
+    start, end = pl.col("start"), pl.col("end")
+    parts = [
+        lines.filter(~(is_gff & cell(2).str.to_lowercase().is_in(["region", "chromosome"]))).select(
+            "line",
+            "text",
+            sequence=cell(0),
+            start=pl.when(is_gff).then(number(3) - 1).otherwise(number(1)),
+            end=pl.when(is_gff).then(number(4)).otherwise(number(2)),
+        )
+        for lines in _content(path)
+    ]
+    if not parts:
+        return pl.DataFrame(schema=_SCHEMA)
+    rows = pl.concat(parts)
+    valid = rows.select(((start >= 0) & (start <= end) & (end <= MAX_COORDINATE)).fill_null(False)).to_series()
+    is_heading = (valid.cum_sum() == 0) & valid.any() & ~rows["text"].str.contains(r"[\t,;]\d|\s\d+\s+\d")
+    if len(bad := rows.filter(~valid & ~is_heading)):
+        raise InputError(
+            f"{label_of(path)}, line {bad['line'][0]}: expected a BED or GFF row whose start and end are "
+            f"whole numbers, in order and up to 10^12: {excerpt(bad['text'][0])}"
+        )
+    return rows.filter(valid).select(*_SCHEMA)
+
+
+def _typed_region(text: str) -> tuple[str, int, int]:
+    name, colon, span = text.strip().rpartition(":")
+    edges = re.fullmatch(r"\s*(\d[\d,_]{0,30})\s*(?:-|\u2013|\.\.)\s*(\d[\d,_]{0,30})", span)
+    if not (colon and edges):
+        return text.strip(), 0, MAX_COORDINATE
+    start, end = (int(re.sub("[,_]", "", edge)) for edge in edges.groups())
+    if not 1 <= start <= end <= MAX_COORDINATE:
+        raise UsageError(f"--region {text}: expected 1 <= START <= END <= 10^12")
+    return name, start - 1, end
+
+
+def read_regions(specs: Sequence[PathLike]) -> Regions:
+    """Each is `SEQ`, `SEQ:START-END` or a file."""
+    tables, typed = [], []
+    for spec in specs:
+        is_there = os.path.exists(spec) and not os.path.isdir(spec)
+        if not isinstance(spec, str) or is_there or spec == STDIN or _REGION_FILE.search(spec):
+            tables.append(read_region_file(spec))
+        else:
+            typed.append(_typed_region(label_of(spec)))
+    return as_regions(pl.concat([*tables, pl.DataFrame(typed, schema=_SCHEMA, orient="row")]))
+
+
+def as_regions(table: pl.DataFrame) -> Regions:
+    sequence = table["sequence"].rank("dense").to_numpy().astype(np.int64) - 1
+    intervals = Intervals(table["start"].to_numpy(), table["end"].to_numpy())
+    return Regions(table["sequence"].unique().sort().to_list(), sequence, intervals)

@@ -1,0 +1,1 @@
+"""Results out: the terminal, JSON, tables, charts and the report page."""

@@ -1,0 +1,2 @@
+def multiqc_files(document, folder):
+    return {}

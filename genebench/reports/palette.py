@@ -1,0 +1,28 @@
+"""Colours that stay apart under colour blindness: Okabe and Ito's, then Paul Tol's."""
+
+GREY = "#595959"
+
+_PREDICTIONS = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#332288",
+    "#999933",
+    "#882255",
+    "#333333",
+    "#DDCC77",
+    "#999999",
+)
+_DASHES = ("solid", "dashed", "dotted", "dashdot")
+
+
+def colour_of(prediction: int) -> str:
+    return _PREDICTIONS[prediction % len(_PREDICTIONS)]
+
+
+def dashes_of(prediction: int) -> str:
+    """Thin lines need more than colour once there are many."""
+    return _DASHES[prediction // 4 % len(_DASHES)]

@@ -1,0 +1,40 @@
+"""Lay out plain text for a terminal."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+
+from genebench.reports.text import printable
+
+WIDTH = 80
+_LABEL_WIDTH = 12
+
+
+class Heading(str):
+    """A line that a terminal may show in bold."""
+
+
+Row = Sequence[str] | Heading
+
+
+def table(header: Sequence[str], rows: Sequence[Row]) -> Iterator[str]:
+    """The first column to the left and the others to the right, as far apart as fits."""
+    cells = [header, *(row for row in rows if not isinstance(row, Heading))]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    gap = " " * max(1, min(3, (WIDTH - sum(widths)) // max(1, len(widths) - 1)))
+
+    def line(row: Sequence[str]) -> str:
+        pads = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        return gap.join([row[0] + pads[0], *(pad + cell for pad, cell in zip(pads[1:], row[1:], strict=True))])
+
+    yield Heading(line(header))
+    yield from (row if isinstance(row, Heading) else line(row) for row in rows)
+
+
+def wrapped(label: str, text: str) -> Iterator[str]:
+    """A label, and text that runs on under itself. Lines do not break at a no-break space."""
+    text = "\xa0".join(map(printable, text.split("\xa0")))
+    lines = textwrap.wrap(text, WIDTH - _LABEL_WIDTH, break_on_hyphens=False)
+    for i, line in enumerate(lines):
+        yield ("" if i else label).ljust(_LABEL_WIDTH) + line.replace("\xa0", " ")

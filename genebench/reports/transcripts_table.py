@@ -1,0 +1,82 @@
+"""`transcripts.parquet`: every transcript as it was scored, which is all that `report` and `show` need."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from genebench.benchmark.annotation import STRANDS, Annotation, list_column
+from genebench.benchmark.chains import Chains
+from genebench.benchmark.grouping import Array, count_groups, flags
+from genebench.benchmark.scoring import ArrayComparison, Comparison
+from genebench.benchmark.structure import Structure
+from genebench.formats import SIGNATURE
+from genebench.reports.pairs_table import looked_up
+
+_ROW_GROUP = 1 << 16
+
+
+def write_transcripts(path: Path, scored: Mapping[str, Comparison | ArrayComparison]) -> None:
+    parts = [
+        table.select(pl.lit(name).alias("prediction"), pl.lit(side).alias("side"), pl.all())
+        for name, comparison in scored.items()
+        for side, table in zip(("reference", "predicted"), _sides(comparison), strict=False)
+    ]
+    if parts:
+        with path.open("wb") as file:
+            pl.concat(parts).write_parquet(
+                file, compression="zstd", compression_level=1, row_group_size=_ROW_GROUP, metadata={"note": SIGNATURE}
+            )
+
+
+def _sides(scored: Comparison | ArrayComparison) -> Iterator[pl.DataFrame]:
+    if isinstance(scored, Comparison):
+        pairs, accuracy = scored.pairs, scored.accuracy
+        ref, pred = scored.reference.annotation, scored.prediction.annotation
+        yield _table(ref, accuracy.reference_matched, pairs.reference, pairs.untouched, scored.split)
+        yield _table(pred, accuracy.predicted_matched, pairs.predicted, pairs.untouched, scored.fused)
+    elif scored.runs is not None:
+        structure, measures = Structure(scored.runs), scored.measures
+        exact = measures["missed_bases"] + measures["extra_bases"] == 0
+        one_sided = (measures["reference_segments"] == 0) | (measures["predicted_segments"] == 0)
+        for side in (structure.reference, structure.predicted):
+            chains = side.chains.shifted(scored.windows.start - scored.runs.bounds[:-1])
+            present = chains.counts > 0
+            transcript = np.where(present, np.cumsum(present) - 1, -1)
+            yield _table(_as_annotation(scored, chains), exact[present], transcript, one_sided, np.zeros_like(exact))
+
+
+def _as_annotation(scored: ArrayComparison, chains: Chains) -> Annotation:
+    """Each array stands as a sequence, and each pair as a gene, named by the array's key."""
+    pair = np.flatnonzero(chains.counts)
+    keys, array = list(map(str, scored.keys)), scored.windows.array[pair]
+    ids, zeros = looked_up(pl.Series(keys, dtype=pl.String), array), np.zeros(len(pair), dtype=np.int8)
+    return Annotation(keys, frozenset(), array, zeros, pair, ids, ids, zeros > 0, pair, chains.take(pair))
+
+
+def _table(
+    annotation: Annotation, matched: Array, in_pair: Array, untouched: Array, split_or_fused: Array
+) -> pl.DataFrame:
+    """`in_pair` and `untouched` have one entry per pair, and `split_or_fused` one per gene."""
+    pair = np.full(len(annotation), -1)
+    pair[in_pair[in_pair >= 0]] = np.flatnonzero(in_pair >= 0)
+    gene, spans, segments = annotation.gene, annotation.genome_spans, annotation.genome_segments
+    return pl.DataFrame(
+        {
+            "sequence": looked_up(pl.Series(annotation.sequence_names, dtype=pl.String), annotation.sequence),
+            "start": spans.start + 1,
+            "end": spans.end,
+            "strand": looked_up(STRANDS, annotation.strand),
+            "gene": annotation.gene_id,
+            "transcript": annotation.transcript_id,
+            "gene_number": gene,
+            "segment_starts": list_column(annotation.chains.owner, segments.start + 1),
+            "segment_ends": list_column(annotation.chains.owner, segments.end),
+            "matched": matched,
+            "gene_matched": flags(gene[matched], count_groups(gene))[gene],
+            "split_or_fused": split_or_fused[gene],
+            "pair": pl.Series(pair).cast(pl.UInt32, strict=False),
+            "untouched": np.append(untouched, False)[pair],
+        }
+    )

@@ -1,0 +1,26 @@
+"""The threads of one run, and where it reports its progress."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal
+
+from genebench.errors import UsageError
+
+_MOST_BY_DEFAULT = 8
+
+
+class Workers(ThreadPoolExecutor):
+    """NumPy and Polars release the GIL, so threads are enough."""
+
+    def __init__(self, threads: int | None = None, progress: Callable[[str], None] | None = None) -> None:
+        if threads is not None and threads < 1:
+            raise UsageError("threads must be at least 1")
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.n = min(threads or _MOST_BY_DEFAULT, cores)
+        self.progress = progress or (lambda step: None)
+        super().__init__(self.n)
+
+    def __exit__(self, *exception: object) -> Literal[False]:
+        self.shutdown(cancel_futures=True)
+        return False
