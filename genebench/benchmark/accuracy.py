@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genebench.benchmark.grouping import Array, distinct, equal_pairs, flags, pack
+from genebench.benchmark.grouping import Array, equal_pairs, flags, heads, pack
 from genebench.benchmark.intervals import Intervals, joined, union
 from genebench.benchmark.placement import Side, fingerprints
 from genebench.benchmark.summaries import Json, share
@@ -19,8 +19,9 @@ class Accuracy(NamedTuple):
 def measure_accuracy(reference: Side, predicted: Side) -> Accuracy:
     ref, pred = reference.chains, predicted.chains
     ref_gaps, pred_gaps = ref.gaps, pred.gaps
-    ref_matched = _is_among(reference.chain_key, predicted.chain_key)
-    pred_matched = _is_among(predicted.chain_key, reference.chain_key)
+    ref_chain, pred_chain = equal_pairs(reference.chain_keys, predicted.chain_keys)
+    ref_matched = flags(ref_chain, len(reference.chain_keys))[reference.chain]
+    pred_matched = flags(pred_chain, len(predicted.chain_keys))[predicted.chain]
 
     def by_group(ref_group: Array, pred_group: Array) -> Json:
         groups = (ref_group, pred_group, ref_group[ref_matched], pred_group[pred_matched])
@@ -36,15 +37,11 @@ def measure_accuracy(reference: Side, predicted: Side) -> Accuracy:
         "start": _by_key(ref.spans.start, pred.spans.start),
         "stop": _by_key(ref.spans.end, pred.spans.end),
         "intron_chain": _by_key(_gap_lists(reference, ref_gaps), _gap_lists(predicted, pred_gaps)),
-        "transcript": _by_key(reference.chain_key, predicted.chain_key),
+        "transcript": by_group(reference.chain, predicted.chain),
         "gene": by_group(reference.annotation.gene, predicted.annotation.gene),
         "locus": by_group(reference.locus, predicted.locus),
     }
     return Accuracy(table, ref_matched, pred_matched)
-
-
-def _is_among(keys: Array, others: Array) -> Array:
-    return flags(equal_pairs(keys, distinct(others))[0], len(keys))
 
 
 def _gap_lists(side: Side, gaps: Intervals) -> Array:
@@ -59,8 +56,15 @@ def _by_interval(ref: Intervals, pred: Intervals) -> Json:
 
 
 def _by_key(ref: Array, pred: Array) -> Json:
-    ref, pred = distinct(ref), distinct(pred)
-    return _from_sizes(len(ref), len(pred), len(distinct(np.concatenate([ref, pred]))))
+    # With the side in its lowest bit, a key that both sides have sorts into two neighbours.
+    tagged = np.concatenate([ref, pred])
+    tagged <<= 1
+    tagged[len(ref) :] |= 1
+    tagged.sort()
+    new = heads(tagged)
+    n_distinct, n_predicted = np.count_nonzero(new), np.count_nonzero(new & (tagged.astype(np.int8) & 1).view(bool))
+    tagged >>= 1
+    return _from_sizes(int(n_distinct - n_predicted), int(n_predicted), int(np.count_nonzero(heads(tagged))))
 
 
 def _from_sizes(n_reference: int, n_predicted: int, n_either: int) -> Json:

@@ -52,12 +52,6 @@ def batches(weights: Array, budget: int) -> list[tuple[int, int]]:
     return list(zip(cuts, [*cuts[1:], len(weights)], strict=True))
 
 
-def distinct(keys: Array) -> Array:
-    # Several times faster than numpy.unique, which hashes.
-    ordered = np.sort(keys)
-    return ordered[heads(ordered)]
-
-
 def ranks(keys: Array) -> Array:
     """Number the distinct keys from 0, in order."""
     order = np.argsort(keys)

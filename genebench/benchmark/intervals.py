@@ -48,7 +48,7 @@ def union(intervals: Intervals, *, fuse_touching: bool = True) -> Intervals:
     start, end = np.sort(intervals.start), np.sort(intervals.end)
     opens = np.ones(len(start), dtype=bool)
     opens[1:] = start[1:] > end[:-1] if fuse_touching else start[1:] >= end[:-1]
-    return Intervals(start[opens], end[following(opens, True)])
+    return Intervals(start.compress(opens), end.compress(following(opens, True)))
 
 
 def first_overlap(intervals: Intervals, cover: Intervals) -> Array:

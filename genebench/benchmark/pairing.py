@@ -92,7 +92,7 @@ def pair_up(reference: Side, predicted: Side, unit: PairingUnit) -> Pairs:
 
 
 def _identical(ref: _Units, pred: _Units) -> tuple[Array, Array, Array]:
-    i, j = equal_pairs(ref.side.chain_key[ref.contenders], pred.side.chain_key[pred.contenders])
+    i, j = equal_pairs(*(units.side.chain_keys[units.side.chain[units.contenders]] for units in (ref, pred)))
     order = np.argsort(pack(i, j))
     return ref.contenders[i[order]], pred.contenders[j[order]], np.ones(len(i))
 

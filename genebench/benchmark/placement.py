@@ -44,10 +44,10 @@ class Side:
 
     annotation: Annotation
     chains: Chains
-    chain_key: Array
-    """Equal for equal chains, on either side."""
     chain: Array
-    """The same, numbered from 0 within this side."""
+    """The number of each transcript's distinct chain."""
+    chain_keys: Array
+    """A key for each distinct chain, which an equal chain on the other side has too."""
     cover: Intervals
     locus: Array
 
@@ -56,8 +56,10 @@ def place(annotation: Annotation, chains: Chains, label: str) -> Side:
     key = chains.total(fingerprints(chains.segments))
     cover = union(chains.segments, fuse_touching=False)
     block = np.searchsorted(cover.end, chains.segments.start, side="right")
-    side = Side(annotation, chains, key, ranks(key), cover, components(len(chains), chains.owner, block))
-    sizes = np.bincount(side.locus[first_of_each(side.chain)])
+    chain = ranks(key)
+    first = first_of_each(chain)
+    side = Side(annotation, chains, chain, key[first], cover, components(len(chains), chains.owner, block))
+    sizes = np.bincount(side.locus[first])
     if sizes.max(initial=0) > MAX_CHAINS_PER_LOCUS:
         raise InputError(
             f"{label}: the locus of {annotation.transcript_id[int(sizes.argmax())]} has {sizes.max():,} "

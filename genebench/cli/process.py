@@ -1,8 +1,14 @@
 """Set up the process for a command. A library must not do these things, but a program may."""
 
+import ctypes
 import logging
 import os
 import signal
+import sys
+from contextlib import suppress
+
+# From glibc's malloc.h.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 class Terminated(BaseException):
@@ -17,6 +23,17 @@ def limit_libraries(threads: int | None = None) -> None:
     # A notebook's backend may not be installed here, and none is needed.
     os.environ.pop("MPLBACKEND", None)
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    _reuse_memory()
+
+
+def _reuse_memory() -> None:
+    """Fresh pages cost as much as the arithmetic done on them, so let all threads share freed ones."""
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1")
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            for setting in ((_M_ARENA_MAX, 1), (_M_MMAP_THRESHOLD, 32 << 20), (_M_TRIM_THRESHOLD, 256 << 20)):
+                ctypes.CDLL(None).mallopt(*setting)
 
 
 def take_signals() -> None:

@@ -13,11 +13,15 @@ PathLike = str | os.PathLike[str]
 
 STDIN = "-"
 MAX_LINE = 16 << 20
+OVERLONG = "the line is longer than the limit of 16 MiB"
+COLUMNS = ("sequence", "source", "type", "start", "end", "score", "strand", "phase", "attributes")
 # What may surround a field: blanks, a byte-order mark, and a spreadsheet's quotes.
 PADDING = ' \r\ufeff\xa0"'
 
+_LINE_0 = "\t".join(COLUMNS).encode() + b"\n"
 _FIRST_BLOCK = 1 << 16
-_BLOCK = 8 << 20
+_SMALL_BLOCK = 2 << 20
+_LARGE_BLOCK = 15 << 20
 _NOT_TEXT = {
     b"\xff\xfe": "is UTF-16 text; save it as UTF-8",
     b"\xfe\xff": "is UTF-16 text; save it as UTF-8",
@@ -68,9 +72,11 @@ def _decompressed(path: PathLike) -> Iterator[bytes]:
     with open_raw(path) as raw:
         try:
             with xopen(raw, "rb", threads=0) as stream:
-                yield stream.read(_FIRST_BLOCK)
-                while block := stream.read(_BLOCK):
+                # Blocks grow, so that a small file keeps all threads busy and a large one has few blocks.
+                size = _FIRST_BLOCK
+                while block := stream.read(size):
                     yield block
+                    size = min(max(size + size // 4, _SMALL_BLOCK), _LARGE_BLOCK)
         except MemoryError:
             raise
         except Exception as error:  # Each decompressor has an error class of its own.
@@ -78,25 +84,40 @@ def _decompressed(path: PathLike) -> Iterator[bytes]:
 
 
 def read_chunks(path: PathLike) -> Generator[bytes, None, None]:
-    """Whole lines, a few megabytes at a time. Only a line past `MAX_LINE` is ever cut."""
+    """Whole lines, a few megabytes at a time, each chunk made by `as_chunk`.
+
+    Only a chunk's first line can be longer than `MAX_LINE`, and only such a line is ever cut.
+    """
+    # Freeing one large block raises glibc's thresholds, and it then reuses the memory of chunks
+    # instead of asking the kernel anew for each. That halves the time to read a file.
+    bytes(31 << 20)
     rest = b""
     for block in read_blocks(path):
         cut = block.rfind(b"\n") + 1
         if cut:
-            yield b"".join([rest, memoryview(block)[:cut]])
+            yield as_chunk(rest, memoryview(block)[:cut])
             rest = block[cut:]
         elif len(rest := rest + block) > MAX_LINE + 1:
-            yield rest
+            yield as_chunk(rest)
             rest = b""
     if rest:
-        yield rest
+        yield as_chunk(rest)
 
 
-def scan_lines(chunk: bytes) -> pl.LazyFrame:
-    """The columns `line`, from 1, and `text`. A last line `#` is added, to tell how many there were."""
-    # The first line end keeps Polars from taking text that starts with "x^" for a zlib stream.
-    text = b"".join([b"\n", chunk, b"#" if chunk.endswith(b"\n") else b"\n#"])
-    return pl.scan_lines(text.decode(errors="backslashreplace").encode(), name="text", row_index_name="line")
+def as_chunk(*parts: bytes | memoryview) -> bytes:
+    """Valid UTF-8 under a line 0 of nine column names, which also keeps Polars from sniffing for compression."""
+    chunk = b"".join([_LINE_0, *parts])
+    return chunk if chunk.isascii() else chunk.decode(errors="backslashreplace").encode()
+
+
+def starts_overlong(chunk: bytes) -> bool:
+    limit = len(_LINE_0) + MAX_LINE
+    return len(chunk) > limit + 1 and chunk.find(b"\n", len(_LINE_0), limit + 2) < 0
+
+
+def lines_of(chunk: bytes) -> pl.Series:
+    """The text of each line, by its number in the chunk."""
+    return pl.read_lines(chunk).to_series()
 
 
 def excerpt(text: str) -> str:

@@ -10,8 +10,18 @@ import polars as pl
 from genebench.benchmark.intervals import Intervals
 from genebench.benchmark.selection import Regions
 from genebench.errors import InputError, UsageError
-from genebench.io.gff.lines import MAX_COORDINATE
-from genebench.io.streams import MAX_LINE, PADDING, STDIN, PathLike, excerpt, label_of, read_chunks, scan_lines
+from genebench.io.gff.causes import MAX_COORDINATE
+from genebench.io.streams import (
+    OVERLONG,
+    PADDING,
+    STDIN,
+    PathLike,
+    excerpt,
+    label_of,
+    lines_of,
+    read_chunks,
+    starts_overlong,
+)
 
 _SCHEMA = {"sequence": pl.String, "start": pl.Int64, "end": pl.Int64}
 _REGION_FILE = re.compile(r"\.(bed|gff3?|gtf|txt|tsv|gz)$|/", re.IGNORECASE)
@@ -21,10 +31,10 @@ def _content(path: PathLike) -> Iterator[pl.DataFrame]:
     """The lines that are neither blank nor comments, up to any FASTA, split into `cells`."""
     text, n_lines = pl.col("text"), 0
     for chunk in read_chunks(path):
-        lines = scan_lines(chunk).with_columns(pl.col("line") + n_lines).collect()
-        n_lines = lines["line"][-1] - 1
-        if len(overlong := lines.filter(text.str.len_bytes() > MAX_LINE)):
-            raise InputError(f"{label_of(path)}, line {overlong['line'][0]}: is longer than the limit of 16 MiB")
+        if starts_overlong(chunk):
+            raise InputError(f"{label_of(path)}, line {n_lines + 1}: {OVERLONG}")
+        lines = pl.DataFrame({"text": lines_of(chunk)[1:]}).with_row_index("line", n_lines + 1)
+        n_lines += len(lines)
         fasta = lines.filter(text.str.contains("^(?:##FASTA|>)"))["line"]
         is_fasta = pl.col("line") >= (fasta[0] if len(fasta) else n_lines + 1)
         # Tabs, if the line has any; else what people type and spreadsheets save.

@@ -40,23 +40,28 @@ class Condition(NamedTuple):
             spellings.append(f"(?:{_literal(plain)}|{_literal(letter)}|(?i:{encoded}))")
         return "".join(spellings)
 
-    def is_met(self, attributes: pl.Expr, source: pl.Expr) -> pl.Expr:
+    @property
+    def column(self) -> str:
+        return "source" if self.key == "source" else "attributes"
+
+    @property
+    def is_met(self) -> pl.Expr:
         """Whether a row has the value, leaving negation aside."""
-        if self.key == "source":
-            return source.str.contains(rf'^[ "]*{self.value_pattern}[ "]*$')
-        return has_value(attributes, _literal(self.key), self.value_pattern)
+        if self.column == "source":
+            return pl.col("source").str.contains(rf'^[ "]*{self.value_pattern}[ "]*$').fill_null(False)
+        return has_value(_literal(self.key), self.value_pattern)
 
 
 def _literal(text: str) -> str:
     return "".join(rf"\x{{{ord(letter):x}}}" for letter in text.encode(errors="replace").decode())
 
 
-def has_value(attributes: pl.Expr, key: str, value: str) -> pl.Expr:
+def has_value(key: str, value: str) -> pl.Expr:
     """Whether any attribute with this key lists this value. Both are patterns."""
-    return attributes.str.contains(rf'(?:^|;) *{key}[ =]+(?:[^;]*,)?[ "]*{value}[ "]*(?:[,;]|$)')
+    return pl.col("attributes").str.contains(rf'(?:^|;) *{key}[ =]+(?:[^;]*,)?[ "]*{value}[ "]*(?:[,;]|$)')
 
 
-def tidied(attributes: pl.Series) -> pl.Series:
+def _tidied(attributes: pl.Series) -> pl.Series:
     """Undo a spreadsheet's quoting, cut comments, and hide the `;` inside GTF's quotes."""
     untidy = attributes.str.contains(_NEEDS_TIDYING).arg_true()
     if not len(untidy):
@@ -82,34 +87,57 @@ def tidied(attributes: pl.Series) -> pl.Series:
 
 
 class Attributes:
-    """The tidied ninth columns of many rows."""
+    """The ninth columns of many rows. Values are null or empty where a row has none."""
 
     def __init__(self, text: pl.Series) -> None:
-        self.text = text
-        self._absent = pl.Series([None], dtype=pl.String).new_from_index(0, len(text))
+        # Knowing what no row holds spares most of the work, and one long string is quick to search.
+        self._joined = text.str.join("")
+        everything = self._joined.item()
+        self._has_equals, self._has_blanks, self._has_percent = (letter in everything for letter in "= %")
+        text = text.str.strip_chars_end("\r") if "\r" in everything else text
+        self.text = _tidied(text) if '"' in everything or "#" in everything else text
+        self._was_tidied = self.text is not text
+        self._absent = text.clear(len(text))
+
+    def holds(self, literal: str) -> bool:
+        return bool(self._joined.str.contains(literal, literal=True).item())
 
     def get(self, key: str, rows: Array | None = None, *, decode: bool = True) -> pl.Series:
-        """Each row's value, or null. With `rows`, only those are searched."""
+        """Each row's value. With `rows`, only those are searched."""
         text = self.text if rows is None else self._only(rows)
         found = self._absent
-        if text.str.contains("=", literal=True).any():
-            found = text.str.extract(rf"(?:^|;) *{key} *= *([^;]*)").str.strip_chars_end()
-            found = percent_decoded(found) if decode else found
-        if found.null_count() > text.null_count() and text.str.contains(f"{key} ", literal=True).any():
-            spaced = text.str.extract(rf'(?:^|;) *{key} +"?([^;"]*)').str.strip_chars()
-            found = found.fill_null(spaced.str.replace_all(_QUOTED_SEMICOLON, ";", literal=True))
-        return _without_placeholders(found)
+        if self._has_equals:
+            found = _value_after(text, f"{key}=")
+            found = found.str.strip_chars() if self._has_blanks else found
+            found = percent_decoded(found) if decode and self._has_percent else found
+        if self._has_blanks and found.null_count() > text.null_count() and self.holds(f"{key} "):
+            spaced = _value_after(text, f"{key} ").str.strip_chars(' "')
+            if self._has_equals:
+                spaced = spaced.str.strip_prefix("=").str.strip_chars(' "')
+            if self._was_tidied:
+                spaced = spaced.str.replace_all(_QUOTED_SEMICOLON, ";", literal=True)
+            found = found.fill_null(spaced)
+        return found
 
     def bare_word(self, rows: Array) -> pl.Series:
-        return _without_placeholders(self._only(rows).str.extract(r'^ *([^\s;="]+)[\s;]*$'))
+        return self._only(rows).str.extract(r'^ *([^\s;="]+)[\s;]*$')
 
     def _only(self, rows: Array) -> pl.Series:
         return self.text if rows.all() else self.text.zip_with(pl.Series(rows), self._absent)
 
 
-def _without_placeholders(values: pl.Series) -> pl.Series:
-    empty = values.is_in(["", "."])
-    return values.set(empty, None) if empty.any() else values  # type: ignore[arg-type]
+def _value_after(text: pl.Series, key: str) -> pl.Series:
+    """What follows the key in the first attribute that starts with it."""
+    # Splitting is three times as fast as a pattern, which is kept for keys that first occur within other text.
+    before, after = text.str.splitn(key, 2).struct.unnest()
+    if after.null_count() == len(after):
+        return after
+    value = after.str.split_exact(";", 0).struct[0]
+    within = ~(before.str.ends_with(";") | (before == "") | before.str.ends_with("; ")) & after.is_not_null()
+    if within.any():
+        rows = within.arg_true()
+        value = value.scatter(rows, text[rows].str.extract(f"(?:^|;) *{key}([^;]*)"))
+    return value
 
 
 def percent_decoded(values: pl.Series) -> pl.Series:
@@ -122,8 +150,8 @@ def percent_decoded(values: pl.Series) -> pl.Series:
 
 def split_lists(values: pl.Series) -> tuple[Array, pl.Series]:
     """Split at commas and decode. Returns each item's row, and the items."""
-    if not values.str.contains(",", literal=True).any():
-        return np.arange(len(values)), percent_decoded(values)
+    if not values.str.contains("[,%]").any():
+        return np.arange(len(values)), values
     item = pl.col("item")
     items = (
         pl.DataFrame({"item": values.str.split(",")})

@@ -16,7 +16,8 @@ from genebench.benchmark.grouping import (
     ranks,
 )
 from genebench.io.gff.kinds import Kind
-from genebench.io.gff.rows import NO_NAME, Declarations, Names, Owners, Route
+from genebench.io.gff.numbering import NO_NAME, Names
+from genebench.io.gff.rows import Declarations, Owners, Route
 
 
 class Identities(NamedTuple):

@@ -38,7 +38,7 @@ def kind_of(feature_type: str) -> Kind:
     return Kind.UTR if "utr" in name else Kind.GENE if name.endswith("gene") else Kind.OTHER
 
 
-def needless_rows(*, keep_exons: bool) -> str:
-    """A pattern for the common rows that have their columns and can be dropped unsplit."""
-    types = "intron|start_codon" if keep_exons else r"intron|start_codon|exon|[^\t]*(?:UTR|utr)"
-    return rf"^[^\t]*\t[^\t]*\t(?:{types})\t(?:[^\t]*\t){{4}}"
+def needless_types(*, keep_exons: bool) -> list[str]:
+    """Common types whose rows can be dropped at once. Any other spelling is only slower."""
+    exonic = ["exon", "UTR", "5UTR", "3UTR", "five_prime_UTR", "three_prime_UTR", "five_prime_utr", "three_prime_utr"]
+    return ["intron", "start_codon", *([] if keep_exons else exonic)]

@@ -1,26 +1,24 @@
-"""Split a chunk of lines into columns, and find what is wrong with them."""
+"""Split a chunk of lines into columns, and find the lines that are no valid features."""
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from genebench.benchmark.annotation import STRANDS
 from genebench.benchmark.grouping import Array, heads
 from genebench.benchmark.intervals import Intervals
+from genebench.io.gff.causes import MAX_COORDINATE, STRAND_CODES, why_invalid
 from genebench.io.gff.kinds import LAST_PART, Kind, kind_of
-from genebench.io.streams import MAX_LINE, PADDING, excerpt, scan_lines
+from genebench.io.streams import COLUMNS, PADDING, lines_of, starts_overlong
 
-MAX_COORDINATE = 10**12
-NO_STRAND = -1
-
-_COLUMNS = ("sequence", "source", "type", "start", "end", "score", "strand", "phase", "attributes")
-_STRAND_CODES = {**{strand: code for code, strand in enumerate(STRANDS)}, "?": STRANDS.index(".")}
+_NO_STRAND = -1
 _IGNORED = r'^[\s\x{feff}"\x1a]*(?:#|$|(?:track|browser)(?:\s|$))'
 _FASTA = r'^[\s\x{feff}"]*(?:##FASTA\b|>)'
-_MISPLACED_COLUMNS = r"(?i)\s(?:cds|exon|stop_codon|mrna|transcript)\s+\d+\s+\d+\s"
+_SHIFTED_COLUMNS = r"(?i)\s(?:cds|exon|stop_codon|mrna|transcript)\s+\d+\s+\d+\s"
 _MOST_STRAYS = 8
 
 
@@ -49,140 +47,104 @@ class Features(NamedTuple):
     """Consecutive rows that differ only in their coordinates share a record, which is parsed once."""
 
     records: pl.DataFrame
+    kind: Array
+    strand: Array
     record: Array
+    """The record of each row."""
     intervals: Intervals
-    """0-based and half-open; empty for a row with invalid coordinates."""
+    """Each row's, 0-based and half-open; empty if its coordinates are invalid."""
 
 
-def split_chunk(chunk: bytes, needless: pl.Expr | None) -> tuple[Features, Findings]:
-    rows = _columns(chunk, needless)
-    findings = Findings(n_lines=rows["line"][-1] - 1)
-    start, end = rows["start"].fill_null(0).to_numpy(), rows["end"].fill_null(0).to_numpy()
-    valid = (start >= 1) & (start <= end) & (end <= MAX_COORDINATE)
-    first = np.flatnonzero(rows["differs"].to_numpy() | heads(valid))
-    records = _classified(rows[first], valid[first])
-
-    keep = records["is_feature"].to_numpy(writable=True)
-    _inspect_others(records.filter(~keep), findings)
-    if findings.fasta:
-        keep &= records["line"].to_numpy() < findings.fasta.number
-    n_rows = np.diff(first, append=len(valid))
-    records, kept = records.filter(keep), np.repeat(keep, n_rows)
-    _inspect_features(records, findings, is_cut_off=not chunk.endswith(b"\n"))
-    intervals = Intervals((start - 1) * valid, end * valid).take(kept)
-    return Features(records, np.repeat(np.arange(len(records)), n_rows[keep]), intervals), findings
-
-
-def _columns(chunk: bytes, needless: pl.Expr | None) -> pl.DataFrame:
-    text = pl.col("text")
-    lines = scan_lines(chunk)
+def split_chunk(chunk: bytes, needless: pl.Expr | None, more_columns: Sequence[str]) -> tuple[Features, Findings]:
+    shared = list(dict.fromkeys(["sequence", "type", "strand", "attributes", *more_columns]))
+    # The lines as they were written are needed only where something is out of the ordinary.
+    text = cache(partial(lines_of, chunk))
+    rows = _read_columns(chunk, shared, pl.Int64)
+    findings = Findings(n_lines=len(rows))
     if needless is not None:
-        lines = lines.filter(~needless | (text.str.len_bytes() > MAX_LINE))
-    rows = lines.with_columns(text.str.split_exact("\t", 8).struct.rename_fields(_COLUMNS).struct.unnest()).collect()
-    numbers = [rows[name].cast(pl.Int64, strict=False) for name in ("start", "end")]
-    if any(number.null_count() > rows[number.name].null_count() for number in numbers):
-        numbers = [rows[name].str.strip_chars(PADDING).cast(pl.Int64, strict=False) for name in ("start", "end")]
-    shared = [pl.col(name) for name in ("sequence", "source", "type", "strand", "attributes")]
-    is_short = pl.col("phase").is_null()
-    differs = pl.any_horizontal(is_short, is_short.shift(), *(c.ne_missing(c.shift()) for c in shared))
-    return rows.with_columns(*numbers, differs=differs.fill_null(True))
+        rows = rows.filter(~(needless & pl.col("attributes").is_not_null()).fill_null(False))
+    rows = rows.rechunk()
+    line = rows["line"].to_numpy()
+    wide = rows["attributes"].is_not_null().to_numpy(writable=True)
+    if not wide.all():
+        wide[~wide] = (text()[line[~wide]].str.count_matches("\t", literal=True) >= 7).to_numpy()
+    start, end, has_numbers = _coordinates(rows)
+    if (wide & ~has_numbers).any():
+        padded = _read_columns(chunk, [], pl.String)[line - 1]
+        start, end, has_numbers = _coordinates(padded.select(pl.col("start", "end").str.strip_chars(PADDING)))
+    valid = (start >= 1) & (start <= end) & (end <= MAX_COORDINATE)
+
+    opens = heads(valid, has_numbers, wide) | ~wide
+    for name in shared:
+        opens[1:] |= rows[name][1:].ne_missing(rows[name][:-1]).to_numpy()
+    first = np.flatnonzero(opens)
+    records = rows.select(shared)[first].fill_null("")
+    sequence = records["sequence"].str.strip_chars(PADDING)
+    type_number, types = _numbered(records["type"])
+    kind = np.array([kind_of(name) for name in types], dtype=np.int8)[type_number]
+    strand_number, strands = _numbered(records["strand"])
+    strand = np.array([STRAND_CODES.get(name, _NO_STRAND) for name in strands], dtype=np.int8)[strand_number]
+
+    is_comment = (sequence.str.starts_with("#") | sequence.str.starts_with(">")).to_numpy()
+    keep = wide[first] & (has_numbers[first] | (kind != Kind.OTHER.value)) & ~is_comment
+    if not keep.all():
+        _inspect_others(line[first[~keep]], wide[first[~keep]], text(), findings)
+        keep &= line[first] < (findings.fasta.number if findings.fasta else findings.n_lines + 1)
+    if starts_overlong(chunk) and not (findings.fasta and findings.fasta.number == 1):
+        findings.strays.insert(0, Line(1, text()[1]))
+    if keep.any():
+        findings.first_feature = int(line[first[keep.argmax()]])
+        findings.types = {types[number] for number in np.flatnonzero(np.bincount(type_number[keep]))}
+        unsound = keep & ~(valid[first] & (strand != _NO_STRAND) & (sequence != "").to_numpy())
+        _record_faults(line[first[unsound]], kind[unsound], text, findings)
+        if keep[-1] and line[-1] == findings.n_lines and not chunk.endswith(b"\n"):
+            _check_last_row(records["attributes"][-1], Kind(kind[-1]), findings)
+
+    n_rows = np.diff(first, append=len(valid))
+    intervals = Intervals((start - 1) * valid, end * valid).take(np.repeat(keep, n_rows))
+    record = np.repeat(np.arange(keep.sum()), n_rows[keep])
+    return Features(records.with_columns(sequence).filter(keep), kind[keep], strand[keep], record, intervals), findings
 
 
-def _classified(records: pl.DataFrame, valid: Array) -> pl.DataFrame:
-    sequence = pl.col("sequence").str.strip_chars(PADDING)
-    kinds = {name: kind_of(name.strip(PADDING)).value for name in records["type"].unique().drop_nulls()}
-    strands = {
-        name: _STRAND_CODES.get(name.strip(PADDING), NO_STRAND) for name in records["strand"].unique().drop_nulls()
-    }
-    kind = pl.col("type").replace_strict(kinds, default=Kind.OTHER.value, return_dtype=pl.Int8)
-    has_numbers = pl.col("start").is_not_null() & pl.col("end").is_not_null()
-    return records.select(
-        "line",
-        "text",
-        "source",
-        "type",
-        sequence,
-        pl.col("strand").replace_strict(strands, default=NO_STRAND, return_dtype=pl.Int8),
-        pl.col("attributes").fill_null(""),
-        kind=kind,
-        valid=pl.Series(valid),
-        is_wide=pl.col("phase").is_not_null(),
-        is_feature=pl.col("phase").is_not_null()
-        & (has_numbers | (kind != Kind.OTHER.value))
-        & ~(sequence.str.starts_with("#") | sequence.str.starts_with(">"))
-        & (pl.col("text").str.len_bytes() <= MAX_LINE),
-    )
+def _read_columns(chunk: bytes, names: Sequence[str], coordinate_type: type[pl.DataType]) -> pl.DataFrame:
+    """A row for every line. What is missing, empty or no number is null."""
+    schema = {name: coordinate_type if name in ("start", "end") else pl.String for name in COLUMNS}
+    options = {"truncate_ragged_lines": True, "ignore_errors": True}
+    scan = pl.scan_csv(chunk, separator="\t", quote_char=None, schema=schema, **options)  # type: ignore[arg-type]
+    return scan.select(*names, "start", "end").collect().with_row_index("line", 1)
 
 
-def _first_lines(records: pl.DataFrame, n: int = 1) -> list[Line]:
-    return [Line(*row) for row in zip(records["line"][:n], records["text"][:n], strict=True)]
+def _coordinates(rows: pl.DataFrame) -> tuple[Array, Array, Array]:
+    start, end = (rows[name].cast(pl.Int64, strict=False) for name in ("start", "end"))
+    return start.fill_null(0).to_numpy(), end.fill_null(0).to_numpy(), (start + end).is_not_null().to_numpy()
 
 
-def _inspect_others(others: pl.DataFrame, findings: Findings) -> None:
-    text = others["text"]
-    overlong = text.str.len_bytes() > MAX_LINE
-    fasta = text.str.contains(_FASTA)
-    if fasta.any():
-        findings.fasta = _first_lines(others.filter(fasta))[0]
-    content = ~text.str.contains(_IGNORED) | overlong
+def _numbered(column: pl.Series) -> tuple[Array, list[str]]:
+    distinct = column.unique()
+    return column.cast(pl.Enum(distinct)).to_physical().to_numpy(), [name.strip(PADDING) for name in distinct.to_list()]
+
+
+def _inspect_others(line: Array, wide: Array, lines: pl.Series, findings: Findings) -> None:
+    text = lines[line]
+
+    def first(mask: Array, n: int = 1) -> list[Line]:
+        return [Line(number, lines[number]) for number in line[mask][:n].tolist()]
+
+    fasta = text.str.contains(_FASTA).to_numpy()
+    content = ~text.str.contains(_IGNORED).to_numpy() & ~np.logical_or.accumulate(fasta)
+    findings.fasta = next(iter(first(fasta)), None)
     if content.any():
-        others = others.filter(content & (fasta.cum_sum() == 0))
-        findings.first_text = next(iter(_first_lines(others)), None)
-        text = others["text"]
-        stray = ~others["is_wide"] | text.str.contains(_MISPLACED_COLUMNS) | (text.str.len_bytes() > MAX_LINE)
-        findings.strays = _first_lines(others.filter(stray), _MOST_STRAYS)
+        (findings.first_text,) = first(content)
+        findings.strays = first(content & (~wide | text.str.contains(_SHIFTED_COLUMNS).to_numpy()), _MOST_STRAYS)
 
 
-def _inspect_features(records: pl.DataFrame, findings: Findings, *, is_cut_off: bool) -> None:
-    if not len(records):
-        return
-    findings.first_feature = records["line"][0]
-    findings.types = {name.strip(PADDING) for name in records["type"].unique()}
-    kind = records["kind"].to_numpy()
-    sound = records["valid"].to_numpy() & (records["strand"].to_numpy() != NO_STRAND)
-    sound &= (records["sequence"] != "").to_numpy()
-    for part in np.unique(kind[~sound & (kind <= LAST_PART)]).tolist():
-        (line,) = _first_lines(records.filter(~sound & (kind == part)))
-        findings.faults[Kind(part)] = Line(line.number, _why_invalid(line.text))
-    ends_in_quotes = re.fullmatch(r'[^"=]*(?:"[^"]*"[^"]*)*"[^"]*', records["attributes"][-1][-10_000:])
-    if is_cut_off and ends_in_quotes and records["line"][-1] == findings.n_lines:
-        findings.faults.setdefault(Kind(kind[-1]), Line(findings.n_lines, "the file is cut off inside a quoted value"))
+def _record_faults(line: Array, kind: Array, text: Callable[[], pl.Series], findings: Findings) -> None:
+    for part in set(kind[kind <= LAST_PART].tolist()):
+        number = int(line[kind == part][0])
+        findings.faults[Kind(part)] = Line(number, why_invalid(text()[number]))
 
 
-def _why_invalid(text: str) -> str:
-    sequence, _, _, start, end, _, strand = (cell.strip(PADDING) for cell in text.split("\t")[:7])
-    for name, value in (("start", start), ("end", end)):
-        digits = value.removeprefix("+").lstrip("0")
-        if not (digits.isascii() and digits.isdigit()):
-            return f"the {name} coordinate {excerpt(value)} is not a positive integer"
-        if len(digits) > 20 or int(digits) > MAX_COORDINATE:
-            return f"the {name} coordinate {excerpt(value)} is past the limit of 10^12"
-    if strand not in _STRAND_CODES:
-        return f"the strand {excerpt(strand)} is not one of + - . ?"
-    return f"the start {start} is after the end {end}" if sequence else "the sequence name is empty"
-
-
-def why_stray(text: str) -> str:
-    if len(text.encode()) > MAX_LINE:
-        return "the line is longer than the limit of 16 MiB"
-    n = text.count("\t") + 1
-    if n >= 8:
-        return f"the columns are shifted by a missing or extra tab: {excerpt(text)}"
-    cause = f"expected 8 or 9 tab-separated columns, found {n}"
-    for separator, name in ((" ", "spaces"), (",", "commas"), (";", "semicolons")):
-        cells = text.split() if separator == " " else text.split(separator)
-        if len(cells) >= 8 and cells[3].strip(PADDING).isdigit():
-            return f"{cause}; the line has {name} where tabs belong"
-    return f"{cause}{'; is this BED?' if looks_like_bed(text) else ':'} {excerpt(text)}"
-
-
-def looks_like_bed(text: str) -> bool:
-    return re.match(r"\S+\t\d+\t\d+(\s|$)", text) is not None
-
-
-def could_be_title(text: str) -> bool:
-    """A damaged first row must not pass for one."""
-    has_coordinates = re.search(
-        r'[\s,;]"?\d+"?[\s,;]+"?\d+"?([\s,;]+\S+){3}|\t\d+\t|^[^\t]+\t[^\t]+\t[^\t]', text[:2000]
-    )
-    return len(text) <= 2000 and not has_coordinates
+def _check_last_row(attributes: str, kind: Kind, findings: Findings) -> None:
+    """A last row with no line end is whole, unless a GTF value shows otherwise."""
+    if attributes.count('"') % 2 and re.match(r'[^="]*"', attributes):
+        findings.faults.setdefault(kind, Line(findings.n_lines, "the file is cut off inside a quoted value"))

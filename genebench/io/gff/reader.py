@@ -12,8 +12,8 @@ from genebench.benchmark.notes import Note, a_few
 from genebench.benchmark.reconcile import Input
 from genebench.errors import InputError
 from genebench.io.gff.attributes import Condition
-from genebench.io.gff.kinds import Kind, needless_rows
-from genebench.io.gff.rows import Tabulator, concatenated
+from genebench.io.gff.kinds import Kind, needless_types
+from genebench.io.gff.rows import Tabulator
 from genebench.io.gff.scanner import Scanner, Source
 from genebench.io.gff.transcripts import Assembler
 from genebench.options import BenchmarkScope
@@ -27,7 +27,7 @@ class AnnotationReader:
 
     def __init__(self, source: Source, conditions: Sequence[Condition] = ()) -> None:
         self._tabulator = Tabulator(conditions)
-        self._scanner = Scanner(source, self._tabulator.tabulate)
+        self._scanner = Scanner(source, self._tabulator.tabulate, [condition.column for condition in conditions])
         self.label = self._scanner.label
         self._scanner.scan_until(Kind.CDS)
 
@@ -50,10 +50,9 @@ class AnnotationReader:
     def scan(self, scope: BenchmarkScope, workers: Workers) -> None:
         if scope is BenchmarkScope.CDS and self.has_only_exons:
             raise InputError(f"{self.label}: has exons but no CDS. To score exons, give --scope transcript_exon.")
-        text = pl.col("text")
-        needless = text.str.contains(needless_rows(keep_exons=scope is BenchmarkScope.TRANSCRIPT_EXON))
+        needless = pl.col("type").is_in(needless_types(keep_exons=scope is BenchmarkScope.TRANSCRIPT_EXON))
         for condition in self._tabulator.conditions:
-            needless &= ~text.str.contains(condition.value_pattern)
+            needless &= ~pl.col(condition.column).str.contains(condition.value_pattern)
         self._scanner.scan_rest(needless, workers)
         if self._scanner.kinds and not (self.has_cds or self.has_only_exons):
             types = a_few(sorted(self._scanner.types), 12)
@@ -93,9 +92,7 @@ class AnnotationReader:
 
     @cached_property
     def _assembler(self) -> Assembler:
-        tables = concatenated(self._scanner.digests)
-        self._scanner.digests.clear()
-        return Assembler(self.label, tables, self._tabulator)
+        return Assembler(self.label, self._tabulator.finish(self._scanner.digests), self._tabulator)
 
 
 def natural_scope(

@@ -9,11 +9,10 @@ import numpy as np
 import polars as pl
 
 from genebench.benchmark.grouping import Array, flags, heads, offsets_of, ranges
-from genebench.io.gff.attributes import Attributes, Condition, has_value, split_lists, tidied
+from genebench.io.gff.attributes import Attributes, Condition, has_value, split_lists
 from genebench.io.gff.kinds import LAST_PART, Kind
 from genebench.io.gff.lines import Features
-
-NO_NAME = -1
+from genebench.io.gff.numbering import NO_NAME, Names
 
 
 class Route(IntEnum):
@@ -25,24 +24,6 @@ class Route(IntEnum):
 
 
 _BY_PARENT = np.int8(Route.PARENT)
-
-
-class Names:
-    """Numbers strings, from any thread. The numbers differ from run to run, so nothing may sort by them."""
-
-    def __init__(self) -> None:
-        self._categories = pl.Categories.random()
-        # Polars forgets the numbers once no column uses them.
-        self._anchor = pl.Series([""], dtype=pl.Categorical(self._categories))
-
-    def number(self, text: pl.Series) -> Array:
-        if text.null_count() == len(text):
-            return np.full(len(text), NO_NAME, dtype=np.int32)
-        return text.cast(self._anchor.dtype).to_physical().cast(pl.Int32).fill_null(NO_NAME).to_numpy()
-
-    def text(self, numbers: Array) -> pl.Series:
-        known = pl.Series(np.maximum(numbers, 0).astype(np.uint32)).cat.to(self._anchor.dtype).cast(pl.String)
-        return known.scatter(np.flatnonzero(numbers == NO_NAME), None)
 
 
 class Owners(NamedTuple):
@@ -93,13 +74,12 @@ class Tables(NamedTuple):
 class Tabulator:
     conditions: Sequence[Condition]
     sequences: Names = field(default_factory=Names)
-    ids: Names = field(default_factory=Names)
+    ids: Names = field(default_factory=lambda: Names(none=("", ".")))
 
     def tabulate(self, features: Features) -> Tables:
-        records, record, (start, end) = features
-        kind, strand = records["kind"].to_numpy(), records["strand"].to_numpy()
+        records, kind, strand, record, (start, end) = features
         sequence = self.sequences.number(records["sequence"])
-        attributes = Attributes(tidied(records["attributes"]))
+        attributes = Attributes(records["attributes"])
         marks, pseudo, circular = self._flags(records, attributes)
         # A link joins a record to one of its parents, or to none.
         source, parent_names = split_lists(attributes.get("Parent", decode=False))
@@ -147,25 +127,27 @@ class Tabulator:
 
     def _flags(self, records: pl.DataFrame, attributes: Attributes) -> tuple[Array, Array, list[str]]:
         """Each record's `--where` bits and whether it is a pseudogene's; and the circular sequences."""
-        text = pl.col("text")
-        frame = pl.DataFrame({"text": attributes.text, "source": records["source"], "sequence": records["sequence"]})
+        frame = records.with_columns(attributes=attributes.text)
         marks = np.zeros(len(frame), dtype=np.int64 if self.conditions else np.int8)
         for bit, condition in enumerate(self.conditions):
-            marks[frame.select(condition.is_met(text, pl.col("source"))).to_series().to_numpy()] |= 1 << bit
-        if not attributes.text.str.contains("pseudo|Is_circular").any():
+            marks[frame.select(condition.is_met).to_series().to_numpy()] |= 1 << bit
+        if not (attributes.holds("pseudo") or attributes.holds("Is_circular")):
             return marks, np.zeros(len(frame), dtype=bool), []
-        pseudo = frame.select(has_value(text, "pseudo", "true")).to_series().to_numpy()
-        return marks, pseudo, frame.filter(has_value(text, "Is_circular", "(?i:true)"))["sequence"].to_list()
+        pseudo = frame.select(has_value("pseudo", "true")).to_series().to_numpy()
+        return marks, pseudo, frame.filter(has_value("Is_circular", "(?i:true)"))["sequence"].to_list()
 
-
-def concatenated(tables: list[Tables]) -> Tables:
-    """Join the tables of all chunks."""
-    owners, parts, declarations, circular = zip(*tables, strict=True)
-    first_owner = offsets_of(np.array([len(table.id) for table in owners])).tolist()
-    renumbered = [table._replace(owner=table.owner + n) for table, n in zip(parts, first_owner, strict=False)]
-    return Tables(
-        Owners(*map(np.concatenate, zip(*owners, strict=True))),
-        Parts(*map(np.concatenate, zip(*renumbered, strict=True))),
-        Declarations(*map(np.concatenate, zip(*declarations, strict=True))),
-        [name for names in circular for name in names],
-    )
+    def finish(self, chunks: list[Tables]) -> Tables:
+        """Join the tables of all chunks, which are used up, and give names their final numbers."""
+        first_owner = offsets_of(np.array([len(chunk.owners.id) for chunk in chunks])).tolist()
+        for chunk, n in zip(chunks, first_owner, strict=False):
+            chunk.parts.owner[:] += n
+        circular = [name for chunk in chunks for name in chunk.circular]
+        final = dict.fromkeys(("id", "parent", "gene_id", "cds_id"), self.ids.settle())
+        final["sequence"] = self.sequences.settle()
+        tables = []
+        for i, table in enumerate((Owners, Parts, Declarations)):
+            columns = map(np.concatenate, zip(*(chunk[i] for chunk in chunks), strict=True))
+            named = zip(table._fields, columns, strict=True)
+            tables.append(table._make(final[name][column] if name in final else column for name, column in named))
+        chunks.clear()
+        return Tables._make([*tables, circular])

@@ -1,7 +1,7 @@
 """Walk through an annotation file chunk by chunk, and stop at the first line that cannot be read."""
 
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
@@ -10,8 +10,9 @@ import polars as pl
 
 from genebench.errors import InputError
 from genebench.io.gff.kinds import Kind, kind_of
-from genebench.io.gff.lines import Features, Findings, Line, could_be_title, looks_like_bed, split_chunk, why_stray
-from genebench.io.streams import PathLike, excerpt, label_of, read_chunks
+from genebench.io.gff.causes import could_be_title, looks_like_bed, why_stray
+from genebench.io.gff.lines import Features, Findings, Line, split_chunk
+from genebench.io.streams import PathLike, as_chunk, excerpt, label_of, read_chunks
 from genebench.workers import Workers
 
 if TYPE_CHECKING:
@@ -38,19 +39,19 @@ def _database_chunks(database: "FeatureDB") -> Generator[bytes, None, None]:
     # gffutils invents gene and transcript rows for a GTF; they are not the user's.
     lines = (f"{feature}\n" for feature in database.all_features() if feature.source != "gffutils_derived")
     while chunk := "".join(islice(lines, _FEATURES_PER_CHUNK)):
-        yield chunk.encode()
+        yield as_chunk(chunk.encode())
 
 
 class Scanner(Generic[T]):
     """Collects `digest(features)` for each chunk, and what the file holds as a whole."""
 
-    def __init__(self, source: Any, digest: Callable[[Features], T]) -> None:
+    def __init__(self, source: Any, digest: Callable[[Features], T], more_columns: Sequence[str] = ()) -> None:
         self.label = source_label(source)
         self.digests: list[T] = []
         self.types: set[str] = set()
         self.kinds: set[Kind] = set()
         self._chunks = _database_chunks(source) if is_database(source) else read_chunks(source)
-        self._digest = digest
+        self._digest, self._more_columns = digest, more_columns
         self._faults: dict[Kind, Line] = {}
         self._n_lines = 0
         self._titles: list[Line] = []
@@ -72,7 +73,7 @@ class Scanner(Generic[T]):
         for future in pending:
             self._accept(*future.result())
         if not self.digests:
-            self._accept(*self._parse(b"\n", None))
+            self._accept(*self._parse(as_chunk(b"\n"), None))
         # Reading to the end checks a gzip's checksum, and spares a pipe's writer its SIGPIPE.
         deque(self._chunks, maxlen=0)
         if self._first_text and not self.kinds:
@@ -90,7 +91,7 @@ class Scanner(Generic[T]):
         return b"" if self._reached_fasta else next(self._chunks, b"")
 
     def _parse(self, chunk: bytes, needless: pl.Expr | None) -> tuple[T, Findings]:
-        features, findings = split_chunk(chunk, needless)
+        features, findings = split_chunk(chunk, needless, self._more_columns)
         return self._digest(features), findings
 
     def _accept(self, digest: T, found: Findings) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from genebench.benchmark.chains import Chains, shared_bases
 from genebench.benchmark.grouping import Array, equal_pairs, first_of_each, max_by, min_by, pack, ranks
 from genebench.benchmark.intervals import Intervals, hull_by, joined, lay_out
-from genebench.io.gff.rows import NO_NAME
+from genebench.io.gff.numbering import NO_NAME
 
 
 def nearest_span(spans: Chains, group: Array, rows: Intervals) -> Array:

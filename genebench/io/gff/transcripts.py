@@ -13,7 +13,8 @@ from genebench.benchmark.intervals import Intervals
 from genebench.benchmark.notes import Note, counted
 from genebench.io.gff.identities import declared_by, identify
 from genebench.io.gff.kinds import Kind
-from genebench.io.gff.rows import NO_NAME, Tables, Tabulator
+from genebench.io.gff.numbering import NO_NAME
+from genebench.io.gff.rows import Tables, Tabulator
 from genebench.io.gff.splits import nearest_span, separate_proteins
 
 

@@ -30,6 +30,7 @@ _STYLE: dict[Any, Any] = {
     "axes.edgecolor": GREY,
     # A "$" in a name is text.
     "text.parse_math": False,
+    "text.hinting": "none",
     "svg.hashsalt": SIGNATURE,
     "pdf.fonttype": 42,
 }

@@ -1,0 +1,54 @@
+"""Give strings numbers, so that everything after the reader works on integers."""
+
+from threading import Lock
+
+import numpy as np
+import polars as pl
+
+from genebench.benchmark.grouping import Array, heads
+
+NO_NAME = -1
+
+
+class Names:
+    """Numbers strings, from any thread. The numbers differ from run to run, so nothing may sort by them.
+
+    A shared hash table would be the slowest part of reading. So `number` only stores the strings,
+    and `settle` then finds the equal ones by their 64-bit hashes, in one sort.
+    """
+
+    def __init__(self, none: tuple[str, ...] = ("",)) -> None:
+        """Null, and the strings in `none`, are no name."""
+        self._none = pl.Series([None, *none], dtype=pl.String).hash().to_list()
+        self._strings = pl.Series(dtype=pl.String)
+        self._hashes = [np.empty(0, dtype=np.uint64)]
+        self._lock = Lock()
+
+    def number(self, text: pl.Series) -> Array:
+        """Provisional numbers: only neighbours are sure to share one if they are equal."""
+        numbers = np.full(len(text), NO_NAME, dtype=np.int32)
+        if text.null_count() < len(text):
+            hashes = text.hash().to_numpy()
+            named = np.flatnonzero(np.logical_and.reduce([hashes != none for none in self._none]))
+            new = heads(hashes[named])
+            first = named.compress(new)
+            strings = text.gather(first)
+            with self._lock:
+                before = len(self._strings)
+                self._strings.append(strings)
+                self._hashes.append(hashes[first])
+            numbers[named] = np.cumsum(new) + (before - 1)
+        return numbers
+
+    def settle(self) -> Array:
+        """The final number for each provisional one. `NO_NAME` indexes the last entry, and stays."""
+        hashes, self._hashes = np.concatenate(self._hashes), []
+        order = np.argsort(hashes)
+        opens = np.flatnonzero(heads(hashes[order]))
+        final = np.full(len(hashes) + 1, NO_NAME, dtype=np.int32)
+        final[order] = np.repeat(np.minimum.reduceat(order, opens), np.diff(opens, append=len(order)))
+        self._strings = self._strings.rechunk()
+        return final
+
+    def text(self, numbers: Array) -> pl.Series:
+        return self._strings.gather(pl.Series(numbers).cast(pl.UInt32, strict=False))
