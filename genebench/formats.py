@@ -1,4 +1,4 @@
-"""The names in a result folder, which one command writes and others read."""
+"""The names in result folders and label files, which one command writes and others read."""
 
 from genebench.options import EvalMetrics
 
@@ -13,6 +13,10 @@ REPORT = "report.html"
 COMPARISON = "comparison.tsv"
 STRATA = "strata.tsv"
 TRACKS = "tracks"
+SUMMARY = "summary"
+
+LABELS_KEY = "__labels__"
+BASES_PREFIX = "__bases__/"
 
 HEADLINE_CHARTS = ("phase_drift", "length_emd", "position_bias")
 CHARTS = ("accuracy", "strata", *HEADLINE_CHARTS, *(group.value for group in EvalMetrics))

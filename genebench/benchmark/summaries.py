@@ -49,7 +49,7 @@ def confusion(tp: Array, fp: Array, fn: Array) -> Json:
 def ratio_residuals(a: Array, b: Array) -> Array:
     """Each pair's pull on the pooled ratio sum(a) / sum(b)."""
     total = int(b.sum())
-    return (a - int(a.sum()) / total * b) / total
+    return (a - a.sum() / total * b) / total
 
 
 def _ratio_error(a: Array, b: Array) -> float | None:

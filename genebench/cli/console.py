@@ -43,6 +43,11 @@ def tell(message: str) -> None:
             os.write(sys.stderr.fileno(), f"{printable(message)}\n".encode(sys.stderr.encoding, "backslashreplace"))
 
 
+def tell_notes(messages: Iterable[str], quiet: bool) -> None:
+    for message in [] if quiet else dict.fromkeys(messages):
+        tell(f"note: {message}")
+
+
 @contextmanager
 def progress_display(quiet: bool) -> Iterator[Callable[[str], None]]:
     """Shows the current step on a terminal, once a run has proved to be long."""

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from genebench.cli import shared
-from genebench.cli.console import progress_display, say, say_lines, tell
+from genebench.cli.console import progress_display, say, say_lines, tell, tell_notes
 from genebench.cli.gates import Gate
 from genebench.errors import UsageError
 from genebench.options import BenchmarkScope, Isoforms, PairingUnit, StopCodons
@@ -20,7 +20,7 @@ def command(
         Path | None, Option("--out", "-o", metavar="DIR", help="Where files go.  [default: genebench-out]")
     ] = None,
     json: Annotated[bool, Option("--json", help="Print results.json; write files only with -o.")] = False,
-    no_plots: Annotated[bool, Option("--no-plots", help="Skip the charts.")] = False,
+    no_plots: shared.NoPlots = False,
     metrics: Annotated[
         list[str] | None, Option(metavar="A,B", help="Metric groups, such as phase_drift,indel.  [default: all]")
     ] = None,
@@ -107,8 +107,7 @@ def command(
     document = result._document
     notes = [note for entry in document["predictions"].values() for note in entry["notes"]]
     messages = [note["message"] for note in notes if note["code"] != SKIPPED_NOTE]
-    for message in [] if quiet else dict.fromkeys([*messages, *warnings]):
-        tell(f"note: {message}")
+    tell_notes([*messages, *warnings], quiet)
     if json:
         say(result.to_json())
     else:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from genebench import __version__
-from genebench.cli import evaluate
+from genebench.cli import evaluate, labels, report, schema, show, summarize
 from genebench.cli.console import say, tell
 from genebench.cli.process import Terminated
 from genebench.errors import GenebenchError, UsageError
@@ -21,6 +21,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("eval")(evaluate.command)
+app.command("report")(report.command)
+app.command("show")(show.command)
+app.command("summarize")(summarize.command)
+app.command("labels")(labels.command)
+app.command("schema")(schema.command)
 
 
 def _print_version(asked: bool) -> None:

@@ -37,7 +37,8 @@ def _reuse_memory() -> None:
 
 
 def take_signals() -> None:
-    """To be called after Polars is imported: under its handler, Ctrl-C cannot end a wait for a pipe."""
+    """Handle SIGTERM, and take SIGINT back from Polars, under which it cannot end a wait for a pipe."""
+    import polars  # noqa: F401 - installs its handler
 
     def terminate(*_: object) -> None:
         raise Terminated
@@ -45,6 +46,11 @@ def take_signals() -> None:
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, terminate)
+
+
+def prepare() -> None:
+    limit_libraries()
+    take_signals()
 
 
 def collect_warnings() -> list[str]:

@@ -9,6 +9,7 @@ from genebench.options import ChartFormat, StopCodons
 
 ResultFolder = Annotated[Path, Argument(metavar="DIR", help="A folder that `genebench eval` wrote.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="No progress and no notes.")]
+NoPlots = Annotated[bool, Option("--no-plots", help="Skip the charts.")]
 Format = Annotated[ChartFormat, Option("--format", case_sensitive=False, help="The file format of charts.")]
 StopCodonRule = Annotated[
     StopCodons, Option("--stop-codons", case_sensitive=False, help="Add stop codons that a CDS leaves out, or not.")

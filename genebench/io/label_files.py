@@ -13,10 +13,9 @@ from genebench.benchmark.grouping import Array
 from genebench.benchmark.labels import LabelConfig
 from genebench.benchmark.runs import MAX_POSITIONS, check_positions
 from genebench.errors import InputError
+from genebench.formats import LABELS_KEY
 from genebench.io.streams import PathLike, label_of, open_raw
 
-LABELS_KEY = "__labels__"
-BASES_PREFIX = "__bases__/"
 _WIDEST_VALUE = 8
 
 

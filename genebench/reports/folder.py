@@ -42,6 +42,7 @@ def staged(folder: Path, last: str = "", outdated: Callable[[Path], Iterable[Pat
 
 
 def write_whole(path: Path, write: Callable[[Path], object]) -> None:
+    """Write one file, whole or not at all."""
     with staged(path.parent) as staging:
         write(staging / path.name)
 

@@ -27,6 +27,11 @@ def own_files(folder: Path) -> Iterator[Path]:
     return (path for path, mark in marks.items() if _holds(path, mark))
 
 
+def own_summary_charts(folder: Path) -> Iterator[Path]:
+    charts = (folder / f"{formats.SUMMARY}.{suffix}" for suffix in ChartFormat)
+    return (path for path in charts if _holds(path, formats.SIGNATURE))
+
+
 def _holds(path: Path, mark: str) -> bool:
     if not path.is_file():
         return False

@@ -41,3 +41,16 @@ def scalars(entry: Json) -> dict[str, float | None]:
 def total(table: Json | int) -> int:
     """The sum of a nested table's counts."""
     return sum(map(total, table.values())) if isinstance(table, dict) else table
+
+
+def is_rate(key: str) -> bool:
+    """Whether a scalar is a fraction from 0 to 1."""
+    return key.endswith((*RATES, "_share", "iou_mean"))
+
+
+def lower_is_better(key: str) -> bool:
+    if key.startswith("pairing/"):
+        return key != "pairing/n_paired"
+    return key.startswith(("length_emd/", "indel/", "state_transitions/")) or key.endswith(
+        ("1_percent", "2_percent", "drift_share")
+    )

@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from genebench.benchmark.summaries import Json
-from genebench.options import LEVELS, RATES
+from genebench.options import RATES
 from genebench.reports.scalars import n_skipped
 from genebench.reports.text import shortened
 from genebench.reports.text_table import WIDTH, Heading, Row, table, wrapped
 from genebench.reports.wording import (
+    FAULT_WORDS,
     MATCH_CLASS_WORDS,
+    PAIRING_WORDS,
     common_errors,
     coverage,
     drift_shares,
+    level_rows,
     number,
     paired_counts,
     percent,
@@ -23,20 +26,6 @@ from genebench.reports.wording import (
 _MOST_COLUMNS = 10
 _MOST_WITH_ALL_RATES = 3
 _LABEL_WIDTH = 20
-_PAIRING_WORDS = {
-    "n_reference_untouched": "overlooked",
-    "n_prediction_untouched": "invented",
-    "n_split": "split",
-    "n_fused": "fused",
-}
-_FAULT_WORDS = {
-    "n_complete": "complete",
-    "n_no_start_codon": "no start",
-    "n_no_stop_codon": "no stop",
-    "n_partial_codon": "partial codon",
-    "n_internal_stop": "internal stop",
-    "n_noncanonical_intron": "odd intron",
-}
 
 
 def summary_lines(document: Json, written: Sequence[Path] = ()) -> Iterator[str]:
@@ -67,21 +56,6 @@ def _rates(row: Json) -> list[str]:
     return [percent(row[rate], sign="") for rate in RATES]
 
 
-def _levels(entry: Json) -> dict[str, Json]:
-    """The accuracy table; for label arrays, the rates over pairs that stand in for it."""
-    if "accuracy" in entry:
-        return {level.replace("_", " "): entry["accuracy"][level] for level in LEVELS}
-    rows = {"nucleotide": entry.get("nucleotide_classification")}
-    rows |= {f"exon, {tier}": row for tier, row in entry.get("region_discovery", {}).items()}
-    return {
-        label: row
-        | dict.fromkeys(("matched_reference", "matched_predicted"), row["tp"])
-        | {"n_reference": row["tp"] + row["fn"], "n_predicted": row["tp"] + row["fp"]}
-        for label, row in rows.items()
-        if row
-    }
-
-
 def _alone(document: Json, entry: Json) -> Iterator[str]:
     rows: list[Row] = [
         [
@@ -89,18 +63,18 @@ def _alone(document: Json, entry: Json) -> Iterator[str]:
             *_rates(row),
             *(f"{row[f'matched_{side}']:,}/{row[f'n_{side}']:,}" for side in ("reference", "predicted")),
         ]
-        for label, row in _levels(entry).items()
+        for label, row in level_rows(entry).items()
     ]
     if rows:
         corner = "level (%)" if "accuracy" in entry else "over pairs (%)"
         yield from table([corner, "recall", "precision", "F1", "of reference", "of predicted"], rows)
     if pairing := entry.get("pairing"):
-        counts = ", ".join(f"{pairing[key]:,} {word}" for key, word in _PAIRING_WORDS.items())
+        counts = ", ".join(f"{pairing[key]:,} {word}" for key, word in PAIRING_WORDS.items())
         yield from wrapped(f"{unit_of(document).capitalize()}s", counts)
     for label, counts in (("Ref. CDS", document["reference"]), ("Pred. CDS", entry["input"])):
         if checks := counts.get("sequence_checks"):
             found = (
-                f"{checks[key]:,} {word}" for key, word in _FAULT_WORDS.items() if checks[key] or key == "n_complete"
+                f"{checks[key]:,} {word}" for key, word in FAULT_WORDS.items() if checks[key] or key == "n_complete"
             )
             yield from wrapped(label, ", ".join(found))
     yield Heading(f"Over pairs, one per {unit_of(document)}: {coverage(document, entry)}")
@@ -135,10 +109,10 @@ def _side_by_side(document: Json, names: list[str], first: int) -> Iterator[str]
         return "".join(cell.rjust(6) for cell in cells)
 
     sample = entries[0]
-    if roomy and _levels(sample):
+    if roomy and level_rows(sample):
         add("level (%)" if "accuracy" in sample else "over pairs (%)", lambda _: spaced(["rec.", "prec.", "F1"]))
-    for level in _levels(sample):
-        cells = [_rates(_levels(entry)[level]) for entry in entries]
+    for level in level_rows(sample):
+        cells = [_rates(level_rows(entry)[level]) for entry in entries]
         rows.append([level, *map(spaced, cells)] if roomy else [f"{level} F1", *(cell[-1] for cell in cells)])
     if "accuracy" in sample:
         if not roomy:
@@ -147,7 +121,7 @@ def _side_by_side(document: Json, names: list[str], first: int) -> Iterator[str]
         add("ref. genes right", lambda e: e["accuracy"]["gene"]["matched_reference"])
         add("genes predicted", lambda e: e["accuracy"]["gene"]["n_predicted"])
         rows += [
-            [f"  {word}", *(_fitted(e["pairing"][key], width) for e in entries)] for key, word in _PAIRING_WORDS.items()
+            [f"  {word}", *(_fitted(e["pairing"][key], width) for e in entries)] for key, word in PAIRING_WORDS.items()
         ]
     if "sequence_checks" in sample["input"]:
         add("complete CDS", lambda e: e["input"]["sequence_checks"]["n_complete"])

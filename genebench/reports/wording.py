@@ -1,8 +1,10 @@
 """How numbers and error kinds read, the same in the terminal, the charts and the page."""
 
 from genebench.benchmark.summaries import Json
+from genebench.options import LEVELS
 
 UNDEFINED = "n/a"
+RATE_WORDS = {"recall": "Recall", "precision": "Precision", "f1": "F1"}
 MATCH_CLASS_WORDS = {
     "exact": "exact",
     "boundary_shift_terminal": "start/end moved",
@@ -14,6 +16,22 @@ MATCH_CLASS_WORDS = {
     "no_overlap": "no base shared",
     "missed": "no partner",
 }
+PAIRING_WORDS = {
+    "n_reference_untouched": "overlooked",
+    "n_prediction_untouched": "invented",
+    "n_split": "split",
+    "n_fused": "fused",
+}
+FAULT_WORDS = {
+    "n_complete": "complete",
+    "n_no_start_codon": "no start",
+    "n_no_stop_codon": "no stop",
+    "n_partial_codon": "partial codon",
+    "n_internal_stop": "internal stop",
+    "n_noncanonical_intron": "odd intron",
+}
+STRETCH_WORDS = ("in step", "drift 1", "drift 2", "shared, drift not scored", "missed", "extra")
+SKIP_WORDS = ("a side is empty", "under 3 predicted bases", "the reference has a partial codon")
 
 
 def number(value: float | None, digits: int = 1) -> str:
@@ -57,3 +75,28 @@ def common_errors(entry: Json) -> list[tuple[str, int]]:
     classes = entry["structural_coherence"]["match_classes"]
     errors = [(name, classes[name]) for name in MATCH_CLASS_WORDS if name != "exact" and classes[name]]
     return sorted(errors, key=lambda error: -error[1])
+
+
+def stratum_title(document: Json, by: str) -> str:
+    if by != "length":
+        return by
+    return "CDS length" if document["settings"]["evaluation_scope"] == "cds" else "exonic length"
+
+
+def p_value(value: float | None, equals: str = "") -> str:
+    return UNDEFINED if value is None else "< 1e-300" if value < 1e-300 else f"{equals}{value:.2g}"
+
+
+def level_rows(entry: Json) -> dict[str, Json]:
+    """The accuracy table; for label arrays, the rates over pairs that stand in for it."""
+    if "accuracy" in entry:
+        return {level.replace("_", " "): entry["accuracy"][level] for level in LEVELS}
+    rows = {"nucleotide": entry.get("nucleotide_classification")}
+    rows |= {f"exon, {tier}": row for tier, row in entry.get("region_discovery", {}).items()}
+    return {
+        label: row
+        | dict.fromkeys(("matched_reference", "matched_predicted"), row["tp"])
+        | {"n_reference": row["tp"] + row["fn"], "n_predicted": row["tp"] + row["fp"]}
+        for label, row in rows.items()
+        if row
+    }

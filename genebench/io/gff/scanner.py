@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 import polars as pl
 
 from genebench.errors import InputError
-from genebench.io.gff.kinds import Kind, kind_of
 from genebench.io.gff.causes import could_be_title, looks_like_bed, why_stray
+from genebench.io.gff.kinds import Kind, kind_of
 from genebench.io.gff.lines import Features, Findings, Line, split_chunk
 from genebench.io.streams import PathLike, as_chunk, excerpt, label_of, read_chunks
 from genebench.workers import Workers

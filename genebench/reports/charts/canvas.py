@@ -10,11 +10,12 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from genebench.formats import SIGNATURE
 from genebench.options import ChartFormat
-from genebench.reports.palette import GREY, colour_of
+from genebench.reports.palette import GREY, colour_of, dashes_of
 from genebench.reports.text import printable, shortened
 
 WIDTH = 9.0
@@ -149,3 +150,21 @@ class BarRows:
         axes.barh(self.centres, lengths, self.thickness, color=self.colours)
         for centre, end, text in zip(self.centres, ends, texts, strict=True):
             axes.text(end + 0.015 * limit, centre, text, va="center", size=8.5)
+
+
+class Legend:
+    """A line for each prediction, to go under curves."""
+
+    def __init__(self, names: Sequence[str], captions: Sequence[str] = ()) -> None:
+        self._labels = [
+            shortened(name, 70) + (f"  ({captions[i]})" if captions else "") for i, name in enumerate(names)
+        ]
+        self._columns = max(1, min(len(names), int((WIDTH - 1) // (label_width(self._labels) + 0.2))))
+        self.height = 0.2 * -(-len(names) // self._columns) + 0.2
+
+    def draw(self, canvas: Canvas, top: float) -> None:
+        for i, label in enumerate(self._labels):
+            x, y = 0.8 + i % self._columns * (WIDTH - 1) / self._columns, top + 0.05 + 0.2 * (i // self._columns)
+            ends = [x / WIDTH, (x + 0.35) / WIDTH], [1 - y / canvas.height] * 2
+            canvas.figure.add_artist(Line2D(*ends, color=colour_of(i), linestyle=dashes_of(i), linewidth=2))
+            canvas.text(x + 0.43, y, label, size=8.5)

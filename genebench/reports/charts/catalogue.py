@@ -1,12 +1,84 @@
+"""Every chart of a result: what it needs, and how to read it."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from genebench.benchmark.summaries import Json
+from genebench.formats import HEADLINE_CHARTS
 from genebench.options import ChartFormat
-from genebench.reports.charts import headline
-from genebench.reports.charts.canvas import house_style
+from genebench.reports.charts import groups, headline
+from genebench.reports.charts.canvas import Canvas, house_style
 
 
-def draw_headline_charts(document):
+class Chart(NamedTuple):
+    draw: Callable[[Json], Canvas]
+    group: str
+    how_to_read: str
+
+
+CHARTS = {
+    "accuracy": Chart(
+        groups.accuracy,
+        "accuracy",
+        "Longer is better. A level far below the others shows which signal the predictor gets wrong.",
+    ),
+    "structural_coherence": Chart(
+        groups.structural_coherence,
+        "structural_coherence",
+        "Every class but the first is a way to be wrong; the longest of those is the one to fix first.",
+    ),
+    "phase_drift": Chart(
+        headline.phase_drift,
+        "phase_drift",
+        "Less drift 1 and 2 is better, but only paired genes count: a predictor that skips hard genes drifts less.",
+    ),
+    "length_emd": Chart(
+        headline.length_emd,
+        "diagnostic_depth",
+        "Shorter is better. A mean far above the median comes from a few badly wrong genes.",
+    ),
+    "position_bias": Chart(
+        headline.position_bias,
+        "diagnostic_depth",
+        "A peak at the left of a curve means trouble with starts, and one at the right with stops. "
+        "Genes with no partner are kept out of the curves, where they would pass for trimmed ends.",
+    ),
+    "indel": Chart(
+        groups.indel,
+        "indel",
+        "The top row adds bases and the bottom row loses them. Whole exons include those of unpaired genes.",
+    ),
+    "nucleotide_classification": Chart(
+        groups.nucleotide_classification,
+        "nucleotide_classification",
+        "A mean of pairs below the rate over all bases says that short genes fare worse.",
+    ),
+    "region_discovery": Chart(
+        groups.region_discovery,
+        "region_discovery",
+        "The drop from overlap to exact is the share of exons that were found with a wrong edge.",
+    ),
+    "boundary_exactness": Chart(
+        groups.boundary_exactness,
+        "boundary_exactness",
+        "Peaks at multiples of 3 keep the frame. A recall curve that climbs steeply means near misses.",
+    ),
+    "state_transitions": Chart(
+        groups.state_transitions,
+        "state_transitions",
+        "Late and early changes are misplaced edges. Spurious ones are other structure, or a model's flicker.",
+    ),
+}
+
+
+def applicable(document: Json, names: Iterable[str] = CHARTS) -> list[str]:
+    sample = next(iter(document["predictions"].values()))
+    return [name for name in names if CHARTS[name].group in sample]
+
+
+def draw_headline_charts(document: Json) -> dict[str, bytes]:
     with house_style():
         return {
-            f"{n}.png": getattr(headline, n)(document).save(ChartFormat.PNG)
-            for n in ("phase_drift", "length_emd", "position_bias")
-            if n != "phase_drift" or n in document["settings"]["metrics"]
+            f"{name}.png": CHARTS[name].draw(document).save(ChartFormat.PNG)
+            for name in applicable(document, HEADLINE_CHARTS)
         }

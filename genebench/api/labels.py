@@ -1,0 +1,77 @@
+"""What `genebench labels` does."""
+
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from genebench.benchmark.bases import BaseReader
+from genebench.benchmark.labelling import LABELS, label_arrays, unique_keys, with_noncoding_parts
+from genebench.benchmark.names import NameMatcher
+from genebench.benchmark.notes import Note, counted
+from genebench.benchmark.sequence_checks import GeneticCode
+from genebench.errors import InputError, UsageError
+from genebench.io.genome import open_genome
+from genebench.io.gff.attributes import Condition
+from genebench.io.gff.reader import AnnotationReader
+from genebench.io.sources import check_one_stdin
+from genebench.io.tables import read_aliases
+from genebench.options import AnnotationMode, BenchmarkScope, StopCodons
+from genebench.reports.folder import write_whole
+from genebench.reports.label_file import write_label_file
+from genebench.workers import Workers
+
+
+def write_labels(
+    source: str,
+    out: Path,
+    mode: AnnotationMode | None,
+    genome: str | None,
+    genetic_code: int,
+    stop_codons: StopCodons,
+    alias: str | None,
+    where: Sequence[str],
+    workers: Workers,
+) -> tuple[str, list[Note]]:
+    """Returns a line on what was written, and the notes."""
+    if out.suffix.lower() != ".npz":
+        raise UsageError(f"the name of a label file ends in .npz, and {out} does not")
+    check_one_stdin([source, genome, alias])
+    code, notes = GeneticCode.numbered(genetic_code), []
+    with closing(AnnotationReader(source, [Condition.parse(text) for text in where])) as reader:
+        if reader.has_only_exons and mode is AnnotationMode.UTR_CDS_INTRON:
+            raise InputError(f"{reader.label}: has exons but no CDS. To label exons, give --mode EXON_INTRON.")
+        if reader.has_only_exons and not mode:
+            notes.append(Note("mode_chosen", f"{reader.label}: no CDS rows, so the mode is EXON_INTRON"))
+        coding = not reader.has_only_exons and mode is not AnnotationMode.EXON_INTRON
+        mode = AnnotationMode.UTR_CDS_INTRON if coding else AnnotationMode.EXON_INTRON
+        reader.scan(BenchmarkScope.TRANSCRIPT_EXON, workers)
+        read = reader.assemble_reference(BenchmarkScope.CDS if coding else BenchmarkScope.TRANSCRIPT_EXON)
+
+    with ExitStack() as stack:
+        bases = None
+        if genome:
+            matcher = NameMatcher(read_aliases(alias) if alias else ())
+            fasta = stack.enter_context(open_genome(genome))
+            bases = BaseReader(fasta, read.annotation, read.label, matcher, read.annotation.circular)
+            if coding and stop_codons is StopCodons.AUTO:
+                read = read.with_stops_from(bases, code)
+        annotation = read.annotation
+        exons = with_noncoding_parts(annotation, reader.noncoding_parts()) if coding else annotation.chains
+        if (
+            coding
+            and (
+                n := len(reader.assemble(BenchmarkScope.TRANSCRIPT_EXON).annotation)
+                - len(set(annotation.origin.tolist()))
+            )
+            > 0
+        ):
+            message = f"{read.label}: left out {counted(n, 'transcript')} with no CDS; --mode EXON_INTRON has them"
+            notes.append(Note("noncoding_left_out", message))
+        workers.progress(f"Writing {out}")
+        arrays = zip(unique_keys(annotation), label_arrays(annotation, exons, mode, bases), strict=True)
+        write_whole(out, lambda path: write_label_file(path, LABELS[mode], arrays))
+    values = ",".join(
+        f"{name}={value}" for name, (value,) in sorted(LABELS[mode].to_dict().items(), key=lambda item: item[1])
+    )
+    return f"{os.fspath(out)}: {counted(len(annotation), 'array')}; {values}", [*read.notes, *notes]

@@ -1,0 +1,38 @@
+"""What `genebench summarize` does."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from genebench.formats import SUMMARY
+from genebench.io.result_folder import folder_of, read_results
+from genebench.io.sources import distinct_names, path_parts
+from genebench.options import ChartFormat
+from genebench.reports import many_runs
+from genebench.reports.folder import staged
+from genebench.reports.own_files import own_summary_charts
+from genebench.reports.text_table import wrapped
+from genebench.reports.tsv import write_tsv
+
+
+def summarize(
+    folders: Sequence[Path], out: Path, metric: str | None, chart_format: ChartFormat | None
+) -> tuple[list[str], list[str]]:
+    """Returns the lines of the terminal table, and the cautions. A run is named after its folder."""
+    distinct = list({os.path.abspath(folder): folder for folder in map(folder_of, folders)}.values())
+    names = distinct_names([path_parts(folder) for folder in distinct])
+    runs = {name: read_results(folder) for name, folder in zip(names, distinct, strict=True)}
+    tidy = many_runs.tidy_table(runs)
+    metric = many_runs.chosen_metric(tidy, metric)
+    with staged(out, f"{SUMMARY}.tsv", own_summary_charts) as staging:
+        write_tsv(staging / f"{SUMMARY}.tsv", [tidy])
+        if chart_format:
+            from genebench.reports.charts.canvas import house_style
+            from genebench.reports.charts.runs import runs_chart
+
+            with house_style():
+                (staging / f"{SUMMARY}.{chart_format}").write_bytes(runs_chart(tidy, metric).save(chart_format))
+        files = ", ".join(sorted(path.name for path in staging.iterdir()))
+    return [*many_runs.ranking_lines(tidy, metric), *wrapped("Files", f"{out}/: {files}")], list(
+        many_runs.cautions(runs)
+    )

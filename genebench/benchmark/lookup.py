@@ -1,0 +1,24 @@
+"""Find the genes and transcripts that an ID means, or the IDs that it nearly spells."""
+
+from difflib import SequenceMatcher
+
+import polars as pl
+
+_SHORTLIST = 300
+
+
+def rows_with_id(transcripts: pl.DataFrame, wanted: str) -> pl.DataFrame:
+    return transcripts.filter((pl.col("gene") == wanted) | (pl.col("transcript") == wanted))
+
+
+def nearest_ids(transcripts: pl.DataFrame, wanted: str, n: int = 5) -> list[str]:
+    known = pl.concat([transcripts["gene"].alias("id"), transcripts["transcript"].alias("id")]).unique().to_frame()
+    query = wanted.lower()[:200]
+    width = min(3, len(query))
+    pieces = sorted({query[i : i + width] for i in range(len(query) - width + 1)} - {""}) or [" "]
+    # Comparing with every ID would take seconds; shared pieces of text find the likely ones.
+    text = pl.col("id").str.to_lowercase()
+    shared = pl.sum_horizontal(text.str.contains(piece, literal=True) for piece in pieces[:: 1 + len(pieces) // 16])
+    misfit = (pl.col("id").str.len_bytes().cast(pl.Int64) - len(query)).abs()
+    shortlist = known.bottom_k(_SHORTLIST, by=[-shared.cast(pl.Int64), misfit, "id"])["id"].to_list()
+    return sorted(shortlist, key=lambda name: (-SequenceMatcher(None, query, name.lower()[:200]).ratio(), name))[:n]

@@ -1,0 +1,80 @@
+"""Which pairs to draw together, so that one picture explains one gene."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from genebench.benchmark.chains import shared_bases
+from genebench.benchmark.grouping import Array, best_of_each, count_groups, ranks
+from genebench.benchmark.intervals import Intervals, first_overlap, hull_by, lay_out, union
+from genebench.benchmark.review import chains_of
+
+_PLACE = ["sequence", "strand"]
+
+
+class Views(NamedTuple):
+    of_pair: Array
+    host: Array
+    """For a pair with one side, the pair that took its partner, or -1."""
+    members: pl.DataFrame
+    """The `row`s that each `view` draws."""
+
+
+def find_views(pairs: pl.DataFrame, transcripts: pl.DataFrame, names: list[str]) -> Views:
+    """A view is a reference gene with all its pairs. A gene that lost its partner to a neighbour is
+    drawn with that neighbour's pair, and invented genes that overlap share a view.
+    """
+    host = np.full(len(pairs), -1)
+    for number, name in enumerate(names):
+        ours, theirs = pairs.filter(pl.col("prediction") == number), transcripts.filter(pl.col("prediction") == name)
+        for side, other in (("reference", "predicted"), ("predicted", "reference")):
+            guest, found = _hosts(ours, theirs, side, other)
+            host[guest] = found
+
+    gene = pairs["reference_gene_number"].fill_null(-1).to_numpy()
+    view = np.where((gene < 0) & (host >= 0), gene[host], gene)
+    invented = pairs.filter(view < 0)
+    spans = Intervals(invented["start"].to_numpy() - 1, invented["end"].to_numpy())
+    spans = spans.shifted(_shifts(invented, spans))
+    view[view < 0] = count_groups(gene) + first_overlap(spans, union(spans, fuse_touching=False))
+    view = ranks(view)
+
+    guest = np.flatnonzero(host >= 0)
+    members = {
+        "view": np.concatenate([view, view[guest], view[host[guest]]]),
+        "row": np.concatenate([np.arange(len(view)), host[guest], guest]),
+    }
+    return Views(view, host, pl.DataFrame(members).unique().sort("view", "row"))
+
+
+def _shifts(table: pl.DataFrame, spans: Intervals) -> Array:
+    """Moves each row onto an axis of all sequences and strands."""
+    track = table.select(pl.struct(_PLACE).rank("dense")).to_series().to_numpy().astype(np.int64)
+    return lay_out(hull_by(track, spans, count_groups(track)))[0][track]
+
+
+def _hosts(pairs: pl.DataFrame, transcripts: pl.DataFrame, side: str, other: str) -> tuple[Array, Array]:
+    """The pairs that have only `side`, and for each a pair of the gene that it shares most bases with."""
+    gene, other_gene = f"{side}_gene_number", f"{other}_gene_number"
+    guests = pairs.filter(pl.col(other_gene).is_null(), ~pl.col("untouched"))
+    guests = (
+        guests.select("row", gene_number=gene, transcript=f"{side}_transcript")
+        .join(
+            transcripts.filter(pl.col("side") == side, pl.col("pair").is_not_null()), on=["gene_number", "transcript"]
+        )
+        .sort("row")
+    )
+    first_pairs = pairs.group_by(gene_number=other_gene).agg(pl.col("row").min())
+    hosts = transcripts.filter(pl.col("side") == other).join(first_pairs, on="gene_number", maintain_order="left")
+    both = pl.concat([guests.select(hosts.columns), hosts])
+    chains = chains_of(both)
+    chains = chains.shifted(_shifts(both, chains.spans))
+    found = []
+    for i, j, shared in shared_bases(
+        chains.take(np.arange(len(guests))), chains.take(np.arange(len(guests), len(both)))
+    ):
+        best = best_of_each(i, shared)
+        found.append((guests["row"].to_numpy()[i[best]], hosts["row"].to_numpy()[j[best]]))
+    guest, host = map(np.concatenate, zip(*found, strict=True))
+    return guest, host

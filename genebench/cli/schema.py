@@ -1,0 +1,17 @@
+"""`genebench schema`."""
+
+from genebench.cli.console import say
+
+
+def command() -> None:
+    """Print the JSON Schema of results.json.
+
+    \b
+    Example:
+      genebench schema > results.schema.json
+    """
+    import json
+
+    from genebench.reports.schema import results_schema
+
+    say(json.dumps(results_schema(), indent=2) + "\n")

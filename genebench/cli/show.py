@@ -1,0 +1,45 @@
+"""`genebench show`."""
+
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from genebench.cli import shared
+from genebench.cli.console import say, say_lines, tell, wants_colour
+from genebench.errors import UsageError
+from genebench.options import ChartFormat
+
+
+def command(
+    folder: shared.ResultFolder,
+    wanted: Annotated[str, Argument(metavar="ID", help="A gene or transcript of any input.")],
+    out: Annotated[Path | None, Option("--out", "-o", metavar="FILE", help="Draw to a .png, .svg or .pdf.")] = None,
+    prediction: Annotated[
+        str | None, Option(metavar="NAME", help="Look for the ID only in this prediction and the reference.")
+    ] = None,
+    sequence: Annotated[str | None, Option(metavar="SEQ", help="Look for the ID only on this sequence.")] = None,
+) -> None:
+    """Draw one gene: the reference above each prediction.
+
+    \b
+    Example:
+      genebench show genebench-out NM_020664 -o gene.png
+    """
+    from genebench.cli import process
+
+    if out and out.suffix[1:].lower() not in list(ChartFormat):
+        raise UsageError(f"an image's name ends in .png, .svg or .pdf, and {out} does not")
+    process.prepare()
+    from genebench.api.show import find_genes, save_genes
+    from genebench.reports.gene_text import gene_lines
+
+    pictures, n_more = find_genes(folder, wanted, prediction, sequence)
+    if n_more:
+        tell(f"note: {n_more:,} more genes have this ID; choose with --prediction or --sequence")
+    if out:
+        save_genes(pictures, out, ChartFormat(out.suffix[1:]))
+        say(f"{out}\n")
+    else:
+        say_lines(gene_lines(pictures, shutil.get_terminal_size().columns, colour=wants_colour()))

@@ -1,0 +1,71 @@
+"""Draw a gene in the terminal."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rich.cells import set_cell_size
+
+from genebench.benchmark.review import Stretch
+from genebench.reports.gene_picture import Block, GenePicture, Track
+from genebench.reports.text import shortened
+from genebench.reports.text_table import Heading
+
+_MARKS = "=12#x+"
+_INTRON = "-"
+_ANSI = {"1": "33", "2": "35", "x": "31", "+": "34"}
+_NAME_WIDTH = 15
+_INDENT = _NAME_WIDTH + 7
+_MOST_EDITS = 4
+_LEGEND = (
+    "5' to 3', long introns shrunk.  = in step  1 2 drift  # not scored",
+    "x missed  + extra  - intron  ^ first edit that breaks the frame",
+)
+
+
+def gene_lines(pictures: Sequence[GenePicture], width: int, *, colour: bool) -> Iterator[str]:
+    cells = max(20, width - _INDENT)
+    for picture in pictures:
+        yield Heading(shortened(picture.title, width))
+        for panel in picture.panels:
+            yield ""
+            yield Heading(f"{shortened(panel.title, max(12, width - len(panel.verdict) - 2))}: {panel.verdict}")
+            for track in panel.tracks:
+                name = set_cell_size(shortened(track.name, _NAME_WIDTH), _NAME_WIDTH)
+                marks = _marks(picture, track, cells)
+                yield f"  {'ref ' if track.side == 'reference' else 'pred'} {name}{_coloured(marks) if colour else marks}"
+            for edit in panel.edits:
+                if edit.breaks_frame:
+                    yield " " * (_INDENT + _cells(picture, edit, cells)[0]) + "^"
+            listed = sorted(panel.edits, key=lambda edit: not edit.breaks_frame)[:_MOST_EDITS]
+            yield from (f"  {edit}{': breaks the frame' * edit.breaks_frame}" for edit in panel.edits if edit in listed)
+            if len(panel.edits) > len(listed):
+                yield f"  and {len(panel.edits) - len(listed):,} more"
+        if picture.n_left_out:
+            yield f"\n{picture.n_left_out:,} more pairs are not drawn."
+        yield ""
+    yield from _LEGEND
+
+
+def _cells(picture: GenePicture, block: Block, cells: int) -> range:
+    low, high = (math.floor(place * cells + 0.5) for place in picture.extent(block))
+    low = min(low, cells - 1)
+    return range(low, max(high, low + 1))
+
+
+def _marks(picture: GenePicture, track: Track, cells: int) -> str:
+    spans = [_cells(picture, block, cells) for block in track.blocks]
+    first, last = min(span[0] for span in spans), max(span[-1] for span in spans)
+    line = [_INTRON if cell >= first else " " for cell in range(last + 1)]
+    # Errors go on last, and the shortest last of all, so that one base still shows.
+    order = sorted(
+        zip(track.blocks, spans, strict=True), key=lambda item: (item[0].kind >= Stretch.MISSED, -len(item[1]))
+    )
+    for block, span in order:
+        line[span.start : span.stop] = _MARKS[block.kind] * len(span)
+    return "".join(line)
+
+
+def _coloured(marks: str) -> str:
+    runs = ((mark, "".join(run)) for mark, run in groupby(marks))
+    return "".join(f"\x1b[{_ANSI[mark]}m{run}\x1b[0m" if mark in _ANSI else run for mark, run in runs)

@@ -1,0 +1,104 @@
+"""What the numbers say, in plain words."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from genebench.benchmark.notes import counted
+from genebench.benchmark.summaries import Json
+from genebench.reports.wording import MATCH_CLASS_WORDS, p_value, percent, unit_of
+
+_CAUSE_WORDS = MATCH_CLASS_WORDS | {
+    "overlooked": "overlooked altogether",
+    "split": "split in pieces",
+    "fused": "fused with a neighbour",
+    "missed": "partner lost to a neighbour",
+}
+_FEWEST_IN_STRATUM = 30
+_ALPHA = 0.05
+
+
+def findings(document: Json, genes: pl.DataFrame, strata: pl.DataFrame, comparison: pl.DataFrame) -> list[str]:
+    names = list(document["predictions"])
+    noun = "array" if unit_of(document) == "array" else "gene"
+    own = {name: genes.filter(pl.col("prediction") == number) for number, name in enumerate(names)}
+    return [
+        *_leader(own, comparison, noun),
+        *(text for name in names for text in _costliest_error(name, own[name], noun)),
+        *_common_ground(genes, len(names), noun),
+        *_weak_spot(strata, noun),
+        *_drift_reversals(own, comparison, noun),
+    ]
+
+
+def _leader(own: dict[str, pl.DataFrame], comparison: pl.DataFrame, noun: str) -> Iterator[str]:
+    if len(own) < 2:
+        return
+    best, second = sorted(own, key=lambda name: -int(own[name]["right"].sum()))[:2]
+    rivals = pl.col("prediction_a").is_in([best, second]) & pl.col("prediction_b").is_in([best, second])
+    test = comparison.filter(pl.col("measure") == "genes_right", rivals).row(0, named=True)
+    won, lost = (test[f"right_in_{side}_only"] for side in ("ab" if test["prediction_a"] == best else "ba"))
+    if test["p_holm"] is not None:
+        verdict = "more than chance" if test["p_holm"] < _ALPHA else "within chance"
+        yield (
+            f"{best} gets {counted(won, f'reference {noun}')} right that {second} gets wrong, against {lost:,} "
+            f"the other way round. That difference is {verdict} (McNemar p {p_value(test['p_holm'], '= ')})."
+        )
+
+
+def _costliest_error(name: str, genes: pl.DataFrame, noun: str) -> Iterator[str]:
+    wrong = genes.filter(~pl.col("right"))
+    causes = wrong.drop_nulls("cause").group_by("cause").len().sort("len", "cause", descending=[True, False])
+    if len(genes) and wrong.is_empty():
+        yield f"{name} gets every reference {noun} right."
+    elif len(causes):
+        (first, n), *others = causes.head(2).rows()
+        runner_up = "".join(f", then “{_CAUSE_WORDS[cause]}” ({count:,})" for cause, count in others)
+        at_5, at_3 = (int(wrong[f"only_at_{end}"].sum()) for end in (5, 3))
+        ends = (
+            f" {at_5:,} are wrong only at the 5\u2032 end, and {at_3:,} only at the 3\u2032 end." if at_5 + at_3 else ""
+        )
+        yield (
+            f"{name} gets {counted(len(wrong), f'reference {noun}')} wrong. The error that costs it the most is "
+            f"“{_CAUSE_WORDS[first]}” ({n:,}){runner_up}.{ends}"
+        )
+
+
+def _common_ground(genes: pl.DataFrame, n_predictions: int, noun: str) -> Iterator[str]:
+    n_right = genes.group_by("gene_number").agg(pl.col("right").sum())["right"]
+    if n_predictions > 1 and len(n_right):
+        anywhere = int((n_right > 0).sum())
+        yield (
+            f"Of {counted(len(n_right), f'reference {noun}')}, {(n_right == n_predictions).sum():,} are right in every "
+            f"prediction and {len(n_right) - anywhere:,} in none. Taking the best prediction for each would get "
+            f"{percent(anywhere / len(n_right))} right."
+        )
+
+
+def _weak_spot(strata: pl.DataFrame, noun: str) -> Iterator[str]:
+    by_exons = strata.filter(pl.col("by") == "exon count", pl.col("n_genes") >= _FEWEST_IN_STRATUM)
+    means = by_exons.group_by("stratum", maintain_order=True).agg(pl.col("right_share").mean())
+    means = means.sort("right_share", maintain_order=True)
+    if len(means) > 1 and means["right_share"][0] < means["right_share"][-1]:
+        (hard, low), (easy, high) = means.row(0), means.row(-1)
+        yield (
+            f"By exon count, {noun}s with {hard} are the hardest ({percent(low)} right on average), "
+            f"and those with {easy} the easiest ({percent(high)})."
+        )
+
+
+def _drift_reversals(own: dict[str, pl.DataFrame], comparison: pl.DataFrame, noun: str) -> Iterator[str]:
+    """Drift covers only paired genes, so the overall order can be an artefact of which were paired."""
+    for test in comparison.filter(pl.col("measure") == "drift").drop_nulls("p_holm").iter_rows(named=True):
+        overall = {
+            name: int(own[name]["drifted"].sum()) / int(own[name]["shared"].sum())
+            for name in (test["prediction_a"], test["prediction_b"])
+        }
+        common = dict(zip(overall, (test["value_a"], test["value_b"]), strict=True))
+        less, more = sorted(overall, key=overall.__getitem__)
+        if overall[less] < overall[more] and common[less] > common[more]:
+            yield (
+                f"{less} drifts less than {more} overall ({percent(overall[less], 3)} against {percent(overall[more], 3)}), "
+                f"but more on the {counted(test['n'], noun)} that both have paired ({percent(common[less], 3)} against "
+                f"{percent(common[more], 3)}).{' That difference is within chance.' * (test['p_holm'] >= _ALPHA)}"
+            )
