@@ -1,6 +1,7 @@
 """Find the genes and transcripts that an ID means, or the IDs that it nearly spells."""
 
 from difflib import SequenceMatcher
+from os.path import commonprefix
 
 import polars as pl
 
@@ -21,4 +22,9 @@ def nearest_ids(transcripts: pl.DataFrame, wanted: str, n: int = 5) -> list[str]
     shared = pl.sum_horizontal(text.str.contains(piece, literal=True) for piece in pieces[:: 1 + len(pieces) // 16])
     misfit = (pl.col("id").str.len_bytes().cast(pl.Int64) - len(query)).abs()
     shortlist = known.bottom_k(_SHORTLIST, by=[-shared.cast(pl.Int64), misfit, "id"])["id"].to_list()
-    return sorted(shortlist, key=lambda name: (-SequenceMatcher(None, query, name.lower()[:200]).ratio(), name))[:n]
+
+    def distance(name: str) -> tuple[float, int, str]:
+        other = name.lower()[:200]
+        return -SequenceMatcher(None, query, other).ratio(), -len(commonprefix([query, other])), name
+
+    return sorted(shortlist, key=distance)[:n]

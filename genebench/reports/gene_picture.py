@@ -36,6 +36,10 @@ class Track(NamedTuple):
     name: str
     blocks: list[Block]
 
+    @property
+    def role(self) -> str:
+        return "ref" if self.side == "reference" else "pred"
+
 
 class Panel(NamedTuple):
     """One pair, or one isoform that is in no pair."""

@@ -33,7 +33,7 @@ def gene_lines(pictures: Sequence[GenePicture], width: int, *, colour: bool) -> 
             for track in panel.tracks:
                 name = set_cell_size(shortened(track.name, _NAME_WIDTH), _NAME_WIDTH)
                 marks = _marks(picture, track, cells)
-                yield f"  {'ref ' if track.side == 'reference' else 'pred'} {name}{_coloured(marks) if colour else marks}"
+                yield f"  {track.role:<4} {name}{_coloured(marks) if colour else marks}"
             for edit in panel.edits:
                 if edit.breaks_frame:
                     yield " " * (_INDENT + _cells(picture, edit, cells)[0]) + "^"

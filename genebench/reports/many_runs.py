@@ -92,7 +92,7 @@ def cautions(runs: Mapping[str, Json]) -> Iterator[str]:
     partial = [name for name, has in present.items() if len(has) < len(runs)]
     for name in partial[:_MOST_ROWS]:
         absent = [run for run in runs if run not in present[name]]
-        yield f"{name} is missing from {len(absent):,} of {len(runs):,} runs ({a_few(absent)}); its means cover the others"
+        yield f"{name} is missing from {len(absent):,} of {len(runs):,} runs ({a_few(absent)})"
     if len(partial) > _MOST_ROWS:
         yield f"{len(partial) - _MOST_ROWS:,} more predictions are missing from some runs"
 

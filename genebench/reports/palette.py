@@ -3,7 +3,7 @@
 GREY = "#595959"
 
 # By `Stretch`: drift 0, 1 and 2, shared, missed, extra.
-STRETCH_COLOURS = ("#8C9BA5", "#E69F00", "#CC79A7", "#C4CCD1", "#D55E00", "#0072B2")
+STRETCH_COLOURS = ("#9FADB6", "#E69F00", "#AA3377", "#CDD5DA", "#222222", "#0072B2")
 
 _PREDICTIONS = (
     "#0072B2",

@@ -11,7 +11,7 @@ MATCH_CLASS_WORDS = {
     "boundary_shift_internal": "splice site moved",
     "missing_segments": "exons missing",
     "extra_segments": "exons added",
-    "partial_overlap": "partly same exons",
+    "partial_overlap": "some exons differ",
     "substitution": "no exon the same",
     "no_overlap": "no base shared",
     "missed": "no partner",

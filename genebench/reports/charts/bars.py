@@ -28,16 +28,18 @@ def bar_grid(
     canvas = Canvas(title, subtitle, sum(rows.height for rows in layouts))
     values = [{name: [value(entry) for entry in entries] for name, value in row.items()} for row in grid]
     most = 100 if rates else max(value or 0 for row in values for panel in row.values() for value in panel)
+
+    def text(value: float | None) -> str:
+        return percent(value, sign="") if rates else number(value, 0)
+
+    letters = 5 if rates else len(text(most))
     top = canvas.top
     for rows, row in zip(layouts, values, strict=True):
         titles = [*row, *[""] * (max(map(len, grid)) - len(row))]
         panels = rows.panels(canvas, titles, top)
         for axes, found in zip(panels, row.values(), strict=False):
-            texts = [
-                percent(value, sign="") if rates else number(value, 0 if isinstance(value, int) else 2)
-                for value in found
-            ]
-            rows.bars(axes, [(value or 0) * (100 if rates else 1) for value in found], texts, unit, most)
+            lengths = [(value or 0) * (100 if rates else 1) for value in found]
+            rows.bars(axes, lengths, list(map(text, found)), unit, most, letters=letters)
         for axes in panels[len(row) :]:
             axes.remove()
         top += rows.height

@@ -138,12 +138,15 @@ class BarRows:
         unit: str,
         most: float | None = None,
         ends: Sequence[float] = (),
+        letters: int = 0,
     ) -> None:
-        """`most` is the longest bar that the axis must hold, and `ends` where each text may begin."""
+        """`ends` is where each text may begin. Panels on one scale share `most`, the longest bar, and
+        `letters`, the longest text.
+        """
         lengths = [value or 0 for value in values]
         ends = ends or lengths
         most = most or max(ends) or 1
-        room = min(0.6, (0.075 * max(map(len, texts)) + 0.08) / (axes.get_position().width * WIDTH))
+        room = min(0.6, (0.075 * (letters or max(map(len, texts))) + 0.08) / (axes.get_position().width * WIDTH))
         limit = most / (1 - room)
         axes.set(xlim=(0, limit), xlabel=unit)
         axes.set_xticks([tick for tick in axes.get_xticks() if tick <= most * 1.1])

@@ -51,7 +51,7 @@ CHARTS = {
     "nucleotide_classification": Chart(
         groups.nucleotide_classification,
         "nucleotide_classification",
-        "A mean of pairs below the rate over all bases says that short genes fare worse.",
+        "A mean of pairs below the rate over all bases says that short genes fare worse, or are missed or invented.",
     ),
     "region_discovery": Chart(
         groups.region_discovery,

@@ -40,9 +40,7 @@ def gene_chart(pictures: Sequence[GenePicture]) -> Canvas:
             canvas.text(_LEFT, canvas.top + y * _ROW, verdict, size=8, color=GREY)
             for track in panel.tracks:
                 y += 1
-                canvas.text(
-                    MARGIN, canvas.top + y * _ROW, "ref" if track.side == "reference" else "pred", size=8, color=GREY
-                )
+                canvas.text(MARGIN, canvas.top + y * _ROW, track.role, size=8, color=GREY)
                 canvas.text(MARGIN + 0.35, canvas.top + y * _ROW, shortened(track.name, 20), size=8)
                 blocks = sorted(track.blocks, key=lambda block: block.kind)
                 extents = [picture.extent(block) for block in blocks]

@@ -124,7 +124,10 @@ def state_transitions(document: Json) -> Canvas:
 def boundary_exactness(document: Json) -> Canvas:
     groups = [entry["boundary_exactness"] for entry in document["predictions"].values()]
     legend = Legend(list(document["predictions"]), [f"n = {group['iou']['n']:,} matched exons" for group in groups])
-    subtitle = f"Exons matched one to one, over pairs (one per {unit_of(document)}). Offsets of 0 are left out; the outer bins hold all beyond."
+    subtitle = (
+        f"Exons matched one to one, over pairs (one per {unit_of(document)}). "
+        "Offsets of 0 are left out; the outer bins hold all beyond."
+    )
     canvas = Canvas("Boundary exactness", subtitle, 2.9 + legend.height)
     titles = ("Wrong 5' edges", "Wrong 3' edges", "Recall, with tolerance")
     *offset_panels, recall_panel = canvas.panels(titles, 0.85, canvas.top + 0.25, 2, gap=0.8)

@@ -28,7 +28,7 @@ def phase_drift(document: Json) -> Canvas:
     for i, axes in enumerate(rows.panels(canvas, titles)):
         texts = [percent(drift_shares(drift)[i], 2) for drift in drifts]
         values = [drift["shift_percent"][i] for drift in drifts]
-        rows.bars(axes, values, texts, "% of shared coding bases", most_drift if i else 100)
+        rows.bars(axes, values, texts, "% of shared coding bases", most_drift if i else 100, letters=7)
     return canvas
 
 
@@ -69,7 +69,7 @@ def position_bias(document: Json) -> Canvas:
     ]
     rows, curves_height = BarRows(list(entries), captions), 2.1
     unit = unit_of(document)
-    subtitle = f"Error rates within pairs that have both sides (one per {unit}). Reference {unit}s with no partner stand apart, below."
+    subtitle = f"Error rates within pairs that have both sides (one per {unit}). Unpaired {unit}s stand apart, below."
     canvas = Canvas("Position bias", subtitle, curves_height + 0.8 + rows.height)
     titles = ("Missed (FN)", "Extra (FP)")
     panels = canvas.panels(titles, 0.85, canvas.top + 0.25, curves_height, gap=0.85)

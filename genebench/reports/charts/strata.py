@@ -28,7 +28,7 @@ def strata_chart(document: Json, strata: pl.DataFrame) -> Canvas:
     if document["settings"]["evaluation_scope"] == "cds":
         measures["drift_share"] = ("Drift, over pairs", "% of shared bases")
     legend = Legend(names)
-    subtitle = f"The number of reference {unit}s stands under each group. Of many sequences, the {_MOST_SEQUENCES} with the most are shown."
+    subtitle = f"Under each group is its number of reference {unit}s. At most {_MOST_SEQUENCES} sequences are shown."
     canvas = Canvas("Where it fails", subtitle, _ROW * len(kinds) + legend.height)
     for row, table in enumerate(kinds):
         labels = largest_strata(table, _MOST_SEQUENCES)

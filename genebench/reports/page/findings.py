@@ -1,12 +1,13 @@
 """What the numbers say, in plain words."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import polars as pl
 
 from genebench.benchmark.notes import counted
 from genebench.benchmark.summaries import Json
-from genebench.reports.wording import MATCH_CLASS_WORDS, p_value, percent, unit_of
+from genebench.reports.wording import MATCH_CLASS_WORDS, p_value, percent, stratum_title, unit_of
 
 _CAUSE_WORDS = MATCH_CLASS_WORDS | {
     "overlooked": "overlooked altogether",
@@ -26,7 +27,7 @@ def findings(document: Json, genes: pl.DataFrame, strata: pl.DataFrame, comparis
         *_leader(own, comparison, noun),
         *(text for name in names for text in _costliest_error(name, own[name], noun)),
         *_common_ground(genes, len(names), noun),
-        *_weak_spot(strata, noun),
+        *_weak_spots(document, strata, noun),
         *_drift_reversals(own, comparison, noun),
     ]
 
@@ -75,16 +76,16 @@ def _common_ground(genes: pl.DataFrame, n_predictions: int, noun: str) -> Iterat
         )
 
 
-def _weak_spot(strata: pl.DataFrame, noun: str) -> Iterator[str]:
-    by_exons = strata.filter(pl.col("by") == "exon count", pl.col("n_genes") >= _FEWEST_IN_STRATUM)
-    means = by_exons.group_by("stratum", maintain_order=True).agg(pl.col("right_share").mean())
-    means = means.sort("right_share", maintain_order=True)
-    if len(means) > 1 and means["right_share"][0] < means["right_share"][-1]:
-        (hard, low), (easy, high) = means.row(0), means.row(-1)
-        yield (
-            f"By exon count, {noun}s with {hard} are the hardest ({percent(low)} right on average), "
-            f"and those with {easy} the easiest ({percent(high)})."
-        )
+def _weak_spots(document: Json, strata: pl.DataFrame, noun: str) -> Iterator[str]:
+    kinds = strata.filter(pl.col("by") != "sequence", pl.col("n_genes") >= _FEWEST_IN_STRATUM)
+    hardest = defaultdict(list)
+    for own in kinds.partition_by("prediction"):
+        worst = own.sort("right_share", maintain_order=True).row(0, named=True)
+        if (own["right_share"] > worst["right_share"]).any():
+            kind = f"{stratum_title(document, worst['by'])} {worst['stratum']}"
+            hardest[kind].append(f"{worst['prediction']} ({worst['n_right']:,} of {worst['n_genes']:,} right)")
+    for kind, victims in hardest.items():
+        yield f"{noun.capitalize()}s with {kind} are the hardest for {' and '.join(victims)}."
 
 
 def _drift_reversals(own: dict[str, pl.DataFrame], comparison: pl.DataFrame, noun: str) -> Iterator[str]:
@@ -98,7 +99,8 @@ def _drift_reversals(own: dict[str, pl.DataFrame], comparison: pl.DataFrame, nou
         less, more = sorted(overall, key=overall.__getitem__)
         if overall[less] < overall[more] and common[less] > common[more]:
             yield (
-                f"{less} drifts less than {more} overall ({percent(overall[less], 3)} against {percent(overall[more], 3)}), "
+                f"{less} drifts less than {more} overall "
+                f"({percent(overall[less], 3)} against {percent(overall[more], 3)}), "
                 f"but more on the {counted(test['n'], noun)} that both have paired ({percent(common[less], 3)} against "
                 f"{percent(common[more], 3)}).{' That difference is within chance.' * (test['p_holm'] >= _ALPHA)}"
             )

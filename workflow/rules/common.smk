@@ -1,0 +1,41 @@
+import shlex
+import shutil
+import sys
+
+from snakemake.exceptions import WorkflowError
+
+sys.path.insert(0, os.path.join(workflow.basedir, "scripts"))
+from sample_sheet import SheetError, read_sheet
+
+try:
+    SPECIES = read_sheet(config.get("samples", "config/samples.tsv"))
+except SheetError as error:
+    raise WorkflowError(str(error)) from None
+
+RESULTS = str(config.get("results", "results"))
+GENEBENCH = shutil.which("genebench", path=os.path.dirname(sys.executable)) or "genebench"
+
+
+def existing_inputs(wildcards):
+    # A missing input would stop the whole workflow. Left to genebench, it stops one species.
+    return [path for path in SPECIES[wildcards.species].paths if os.path.exists(path)]
+
+
+def eval_arguments(wildcards):
+    species = SPECIES[wildcards.species]
+    options = config.get("options") or []
+    return [
+        *(shlex.split(options) if isinstance(options, str) else map(str, options)),
+        *([f"--genome={species.genome}"] if species.genome else []),
+        "--",
+        species.reference,
+        *(f"{name}={path}" for name, path in species.predictions.items()),
+    ]
+
+
+def memory_mb(wildcards, attempt):
+    """Twice the annotations' text and a floor, and more at each retry. They compress about 20-fold."""
+    species = SPECIES[wildcards.species]
+    annotations = [path for path in species.paths if path != species.genome and os.path.isfile(path)]
+    text = sum(os.path.getsize(path) * (20 if path.endswith("gz") else 1) for path in annotations)
+    return attempt * (1000 + 2 * text // 10**6)
