@@ -1,0 +1,105 @@
+"""`--genome`, against a naive reading of the bases."""
+
+import gzip
+import os
+import random
+from collections import Counter
+from itertools import pairwise
+
+import pytest
+from generators import random_annotations
+from helpers import Transcript, read_back, read_tsv, score, write
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from genebench import InputError, UsageError, evaluate
+from genebench.io import streams
+
+STOPS = ("TAA", "TAG", "TGA")
+
+
+def bases_at(genome, t, a, b):
+    text = "".join(genome[t.sequence][i - 1 : i] or "N" for i in range(a, b + 1))
+    return text[::-1].translate(str.maketrans("ACGT", "TGCA")) if t.strand == "-" else text
+
+
+def spliced(genome, t):
+    return "".join(bases_at(genome, t, *s) for s in t.segments[:: -1 if t.strand == "-" else 1])
+
+
+def with_stop(genome, t):
+    segments = list(t.segments)
+    i, change = (0, (-3, 0)) if t.strand == "-" else (-1, (0, 3))
+    segments[i] = segments[i][0] + change[0], segments[i][1] + change[1]
+    longer = t._replace(segments=tuple(segments))
+    return longer if spliced(genome, t)[-3:] not in STOPS and spliced(genome, longer)[-3:] in STOPS else t
+
+
+def faults(genome, t):
+    cds = spliced(genome, t)
+    introns = [bases_at(genome, t, a[1] + 1, b[0] - 1) for a, b in pairwise(t.segments)]
+    found = {
+        "n_no_start_codon": cds[:3] != "ATG",
+        "n_no_stop_codon": cds[-3:] not in STOPS,
+        "n_partial_codon": len(cds) % 3 != 0,
+        "n_internal_stop": any(cds[i : i + 3] in STOPS for i in range(0, len(cds) - 3, 3)),
+    }
+    odd = any(len(x) < 4 or x[:2] + x[-2:] not in ("GTAG", "GCAG", "ATAC") for x in introns)
+    return found | {"n_noncanonical_intron": odd, "n_complete": not any(found.values())}
+
+
+@settings(max_examples=60)
+@given(st.integers())
+def test_stop_codons_and_checks_agree_with_their_definitions(seed):
+    rng = random.Random(seed)
+    words = ["ATG", "CAT", "TAA", "TTA", "TGA", "GTA", "CAG", "TAC", "CTG", "ANN"]
+    genome = {name: "".join(rng.choices(words, k=60)) for name in ("chr1", "chr2")}
+    transcripts, _ = random_annotations(rng)
+    fasta = "".join(
+        f">{name[3:]} > about\r\n{text[:70].lower()} \r\n{text[70:]}\r\n\r\n" for name, text in genome.items()
+    )
+    path = write("genome.fa.gz", gzip.compress(fasta.encode("utf-8-sig")))
+    expected = [with_stop(genome, t) for t in transcripts]
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("_FIRST_BLOCK", "_SMALL_BLOCK", "_LARGE_BLOCK") if seed % 2 else ():
+            patch.setattr(streams, name, 97 + seed % 100)
+        assert read_back(transcripts, genome=path) == sorted(expected)
+    totals = Counter()
+    for t in expected:
+        totals.update(faults(genome, t))
+    assert score(transcripts, transcripts, genome=path)["input"]["sequence_checks"] == dict(totals)
+
+
+def test_a_circular_sequence_wraps_if_either_side_marks_it():
+    genome = write("genome.fa", ">c\nAAATAACCCATG\n")
+    gene, mark = "c|x|CDS|10|18|.|+|.|ID=a\n", "c|x|region|1|12|.|+|.|Is_circular=true\n"
+    for sides in ((mark + gene, gene), (gene, mark + gene)):
+        assert score(*sides, genome=genome)["input"]["sequence_checks"]["n_complete"] == 1
+    with pytest.raises(InputError, match="ends at 18, but c has 12 bases"):
+        score(gene, gene, genome=genome)
+
+
+def test_the_genetic_code_and_each_transcripts_faults():
+    genes, genome = write("genes", [Transcript("t", [(1, 9)])]), write("genome.fa", ">chr1\nGTGTGATAA\n")
+    for code, expected in ((1, "no_start_codon,internal_stop"), (11, "internal_stop"), (4, "none")):
+        evaluate(genes, genes, genome=genome, genetic_code=code).write("out", plots=False)
+        assert read_tsv("out/pairs.tsv").select("reference_faults", "predicted_faults").row(0) == (expected, expected)
+    assert sorted(os.listdir()) == ["genes", "genome.fa", "out"]
+    with pytest.raises(UsageError, match="no NCBI table"):
+        evaluate(genes, genes, genome=genome, genetic_code=7)
+
+
+@pytest.mark.parametrize(
+    ("fasta", "message"),
+    [
+        (">other\nACGT\n", "wrong assembly"),
+        (">chr1\nACGT\n>chr1\nACGT\n", "repeated"),
+        ("chr1|x|CDS|1|3\n", "is not FASTA"),
+        ("", "is not FASTA"),
+        (">chr1\n1 ACGT\n", "no base"),
+    ],
+)
+def test_a_genome_that_cannot_be_used(fasta, message):
+    genes = [Transcript("t", [(1, 3)])]
+    with pytest.raises(InputError, match=message):
+        score(genes, genes, genome=write("genome.fa", fasta))
