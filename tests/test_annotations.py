@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from genebench import InputError, evaluate
-from genebench.benchmark import chains, grouping
+from genebench.benchmark import chains, grouping, scoring
 
 units = st.sampled_from(["gene", "transcript"])
 
@@ -76,6 +76,7 @@ def test_the_size_of_batches_changes_nothing(seed, unit):
     whole = score(*sides, pairing=unit)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(chains, "_OVERLAPS_AT_ONCE", 2)
+        patch.setattr(scoring, "_SEGMENTS_AT_ONCE", 3)
         patch.setattr(grouping, "_GREEDY_BLOCK", 2)
         assert score(*sides, pairing=unit) == whole
 

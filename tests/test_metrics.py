@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genebench import LabelConfig, evaluate_predictors
-from genebench.benchmark import scoring
+from genebench.benchmark import encoding
 
 SETUPS = [
     (["background", "cds", "intron"], "cds"),
@@ -68,7 +68,7 @@ def test_the_size_of_batches_changes_nothing(monkeypatch, budget):
         return evaluate_predictors(ref, {"m": pred}, LabelConfig(background=0, cds=1, intron=2)).to_dict()
 
     whole = run()
-    monkeypatch.setattr(scoring, "_SEGMENTS_AT_ONCE", budget)
+    monkeypatch.setattr(encoding, "_RUNS_AT_ONCE", budget)
     assert run() == whole
 
 

@@ -128,7 +128,7 @@ class Evaluator:
     def result(self) -> Result:
         """The result so far. Later batches do not change it."""
         snapshot = metric_registry.merged([self._measures])
-        scored = {self._name: ArrayComparison(range(self._n_arrays), self._windows(), None, snapshot)}
+        scored = {self._name: ArrayComparison(range(self._n_arrays), self._windows(), [], snapshot)}
         return _result(*self._settings, None, {self._name: None}, scored)
 
     def _windows(self) -> Windows:

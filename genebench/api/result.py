@@ -81,7 +81,7 @@ class Result:
     def per_sequence(self, name: str | None = None) -> Sequence[Json]:
         """Each pair's own metrics, in the order of `pairs.tsv`. A pair is worked out when it is read."""
         scored = self._scored[self._named(name)]
-        if isinstance(scored, ArrayComparison) and scored.runs is None:
+        if isinstance(scored, ArrayComparison) and not scored.runs:
             raise UsageError("an Evaluator does not keep its arrays; use evaluate_predictors for per_sequence")
         return _PerSequence(scored, self._groups)
 

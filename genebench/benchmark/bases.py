@@ -5,15 +5,15 @@ from typing import Protocol
 import numpy as np
 
 from genebench.benchmark.annotation import Annotation, flip_minus
-from genebench.benchmark.grouping import Array, heads, offsets_of, pack, ranges
+from genebench.benchmark.grouping import Array, heads, pack, previous
 from genebench.benchmark.intervals import Intervals
 from genebench.benchmark.names import NameMatcher
 from genebench.benchmark.notes import a_few, counted
 from genebench.errors import InputError
 
-_TILE_BITS = 18
-_TILES_AT_ONCE = 64
-_COMPLEMENT = np.frombuffer(bytes.maketrans(b"ACGTRYKMBVDH", b"TGCAYRMKVBHD"), dtype=np.uint8)
+# Reading this many bases more costs about as much as another fetch.
+_NEAR = 4096
+_COMPLEMENT = bytes.maketrans(b"ACGTRYKMBVDH", b"TGCAYRMKVBHD")
 
 
 class Genome(Protocol):
@@ -55,33 +55,27 @@ class BaseReader:
         """The bases of 5'-to-3' intervals on these transcripts' strands, concatenated as ASCII."""
         sequence, minus = annotation.sequence[transcript], annotation.minus[transcript]
         start, end = flip_minus(intervals, minus)
-        lengths = intervals.lengths
-        destination = offsets_of(lengths)
-        bases = np.empty(destination[-1], dtype=np.uint8)
-        # Neighbours are fetched together, a tile at a time.
-        tile = pack(sequence, start >> _TILE_BITS)
-        order = np.argsort(tile, kind="stable")
-        cuts = np.append(np.flatnonzero(heads(tile[order])), len(order))
-        for low in range(0, len(cuts) - 1, _TILES_AT_ONCE):
-            edges = cuts[low : low + _TILES_AT_ONCE + 1]
-            rows, first = order[edges[0] : edges[-1]], edges[:-1] - edges[0]
-            tiles = Intervals(np.minimum.reduceat(start[rows], first), np.maximum.reduceat(end[rows], first))
-            text = b"".join(map(self._fetch, sequence[rows[first]].tolist(), *(edge.tolist() for edge in tiles)))
-            source = start[rows] + np.repeat(offsets_of(tiles.lengths)[:-1] - tiles.start, np.diff(edges))
-            letters = np.frombuffer(text, dtype=np.uint8)
-            for on_minus in (False, True):
-                pick = minus[rows] == on_minus
-                n, to = lengths[rows[pick]], destination[rows[pick]]
-                if on_minus:
-                    bases[ranges(to, n)] = _COMPLEMENT[letters[::-1][ranges(len(text) - source[pick] - n, n)]]
-                else:
-                    bases[ranges(to, n)] = letters[ranges(source[pick], n)]
-        return bases
+        # Neighbours are fetched together, as one window.
+        order = np.argsort(pack(sequence, start))
+        opens = heads(sequence[order]) | (start[order] > previous(end[order], 0) + _NEAR)
+        first = np.flatnonzero(opens)
+        low, high = start[order[first]], np.maximum.reduceat(end[order], first)
+        texts = list(map(self._fetch, sequence[order[first]].tolist(), low.tolist(), high.tolist()))
+        window = np.empty(len(order), dtype=np.int64)
+        window[order] = np.cumsum(opens) - 1
+        cuts = (column.tolist() for column in (window, start - low[window], end - low[window], minus))
+        pieces = [
+            texts[i][a:b].translate(_COMPLEMENT)[::-1] if reverse else texts[i][a:b]
+            for i, a, b, reverse in zip(*cuts, strict=True)
+        ]
+        return np.frombuffer(b"".join(pieces), dtype=np.uint8)
 
     def _fetch(self, sequence: int, start: int, end: int) -> bytes:
         """Beyond its ends a circular sequence wraps, and a linear one is N."""
         name = self._names[sequence]
         length = self._genome.lengths[name]
+        if start >= 0 and end <= length:
+            return self._genome.fetch(name, start, end)
         parts = []
         while start < end:
             lap, offset = divmod(start, length)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from genebench.benchmark.grouping import Array, heads, max_by, min_by, offsets_of, previous
+from genebench.benchmark.grouping import Array, batches, heads, max_by, min_by, offsets_of, previous
 from genebench.benchmark.labels import IGNORED, UNNAMED, Label, LabelConfig, is_exonic
 from genebench.benchmark.notes import a_few, counted
 from genebench.benchmark.runs import LabelRuns, Steps, overlay
@@ -14,6 +14,9 @@ from genebench.errors import InputError
 from genebench.options import BenchmarkScope
 
 Arrays = Iterable[Any] | Mapping[Any, Any]
+
+# Small enough for a batch to stay in the processor's cache.
+_RUNS_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,13 @@ class Encoded:
     keys: list[Any]
     bounds: Array
     steps: Steps
+
+    def part(self, low: int, high: int) -> "Encoded":
+        """Arrays `low` up to `high`."""
+        bounds = self.bounds[low : high + 1]
+        steps = slice(*np.searchsorted(self.steps.start, bounds[[0, -1]]))
+        moved = Steps(self.steps.start[steps] - bounds[0], self.steps.value[steps])
+        return Encoded(self.name, self.keys[low:high], bounds - bounds[0], moved)
 
 
 class Windows(NamedTuple):
@@ -83,8 +93,21 @@ def _as_labels(row: Any, name: str, key: Any) -> Array:
 
 def pair_arrays(
     reference: Encoded, predicted: Encoded, masks: Encoded | None, labels: LabelConfig, infer_introns: bool
+) -> tuple[list[LabelRuns], Windows]:
+    """Each array is a pair; where positions are left out, each kept stretch is. The runs come in batches."""
+    n_runs = np.diff(sum(np.searchsorted(side.steps.start, side.bounds) for side in (reference, predicted)))
+    parts, places = [], []
+    for low, high in batches(n_runs, _RUNS_AT_ONCE):
+        sides = reference.part(low, high), predicted.part(low, high), masks and masks.part(low, high)
+        runs, where = _pair_batch(*sides, labels, infer_introns)
+        parts.append(runs)
+        places.append((where.array + low, where.start))
+    return parts, Windows._make(map(np.concatenate, zip(*places, strict=True)))
+
+
+def _pair_batch(
+    reference: Encoded, predicted: Encoded, masks: Encoded | None, labels: LabelConfig, infer_introns: bool
 ) -> tuple[LabelRuns, Windows]:
-    """Each array is a pair; where positions are left out, each kept stretch is."""
     bounds, n_arrays = reference.bounds, len(reference.keys)
     layers = [Steps(side.steps.start, labels.codes(side.steps.value)) for side in (reference, predicted)]
     start, length, (array, ref, pred, *masked) = overlay(

@@ -31,7 +31,7 @@ def overlay(total: int, *layers: Steps) -> tuple[Array, Array, list[Array]]:
     last = np.flatnonzero(following(heads(position), True) & (position < total))
     start = position[last]
     values = [
-        np.concatenate([np.zeros(1, layer.value.dtype), layer.value])[np.cumsum(tags == tag)[last]]
+        np.concatenate([np.zeros(1, layer.value.dtype), layer.value])[(tags == tag).astype(np.int64).cumsum()[last]]
         for tag, layer in enumerate(layers)
     ]
     return start, following(start, total) - start, values
@@ -80,12 +80,11 @@ class LabelRuns:
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
-    def part(self, low: int, high: int) -> "LabelRuns":
-        """Pairs `low` up to `high`, numbered from 0."""
-        pieces = slice(*np.searchsorted(self.pair, [low, high]))
+    def one(self, pair: int) -> "LabelRuns":
+        pieces = slice(*np.searchsorted(self.pair, [pair, pair + 1]))
         return LabelRuns(
-            self.bounds[low : high + 1],
-            self.pair[pieces] - low,
+            self.bounds[pair : pair + 2],
+            self.pair[pieces] - pair,
             self.start[pieces],
             self.length[pieces],
             self.reference[pieces],

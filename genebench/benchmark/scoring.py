@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from genebench.benchmark.accuracy import Accuracy, measure_accuracy
 from genebench.benchmark.chains import Chains
 from genebench.benchmark.encoding import Windows
 from genebench.benchmark.fusions import split_and_fused
-from genebench.benchmark.grouping import Array, batches
+from genebench.benchmark.grouping import Array, batches, offsets_of
 from genebench.benchmark.measures import Measures
 from genebench.benchmark.pairing import Pairs, pair_up
 from genebench.benchmark.placement import common_axis, place
@@ -55,22 +56,26 @@ class ArrayComparison:
 
     keys: Sequence[Any]
     windows: Windows
-    runs: LabelRuns | None
+    runs: list[LabelRuns]
     measures: Measures
 
     def runs_of(self, pair: int) -> LabelRuns:
-        assert self.runs is not None
-        return self.runs.part(pair, pair + 1)
+        batch = int(np.searchsorted(self.first_pairs, pair, side="right")) - 1
+        return self.runs[batch].one(pair - self.first_pairs[batch])
+
+    @cached_property
+    def first_pairs(self) -> Array:
+        """Where each batch of runs begins."""
+        return offsets_of(np.array([len(batch) for batch in self.runs]))
 
     def name_of(self, pair: int) -> str:
         return f"array {self.keys[self.windows.array[pair]]!r}"
 
 
-def measure_runs(runs: LabelRuns, groups: list[EvalMetrics]) -> Measures:
+def measure_runs(runs: list[LabelRuns], groups: list[EvalMetrics]) -> Measures:
     """Measure the pairs of label arrays."""
     measures = Measures()
-    for span in batches(np.bincount(runs.pair, minlength=len(runs)), 2 * _SEGMENTS_AT_ONCE):
-        structure = Structure(runs.part(*span))
+    for structure in map(Structure, runs):
         measures.merge(metrics.measure(structure, groups))
         measures.add(stop_votes=last_segment_votes(structure.reference.chains, structure.predicted.chains))
     return measures

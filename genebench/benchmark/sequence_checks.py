@@ -15,8 +15,9 @@ from genebench.errors import UsageError
 # Each fault is one bit, in this order.
 FAULTS = ("no_start_codon", "no_stop_codon", "partial_codon", "internal_stop", "noncanonical_intron")
 _SPLICE_SITES = ("GTAG", "GCAG", "ATAC")
-_BASES_AT_ONCE = 1 << 21
-_DIGIT = np.array(["ACGT".find(chr(byte)) % 5 for byte in range(256)], dtype=np.uint8)
+_BASES_AT_ONCE = 1 << 19
+_ENDS_AT_ONCE = 1 << 13
+_DIGITS = bytes("ACGT".find(chr(byte)) % 5 for byte in range(256))
 
 
 class GeneticCode(NamedTuple):
@@ -41,49 +42,50 @@ def _letters(words: Iterable[str]) -> Array:
 
 def _codons(bases: Array) -> Array:
     """A number for the three bases from each position on."""
-    digits = np.append(_DIGIT[bases], np.full(2, 4, dtype=np.uint8))
+    digits = np.frombuffer((bases.tobytes() + b"NN").translate(_DIGITS), dtype=np.uint8)
     return 25 * digits[:-2] + 5 * digits[1:-1] + digits[2:]
 
 
 def lacks_only_stop(annotation: Annotation, reader: BaseReader, code: GeneticCode) -> Array:
     """Transcripts that may grow, whose last 3 bases are no stop codon and whose next 3 are one."""
-    transcript = np.flatnonzero(can_grow(annotation))
-    chains = annotation.chains
-    end = chains.spans.end[transcript]
-    stop_follows = code.stops[_codons(reader.read(annotation, transcript, Intervals(end, end + 3)))[::3]]
-    transcript = transcript[stop_follows]
+    candidates, found = np.flatnonzero(can_grow(annotation)), []
+    for low in range(0, len(candidates) or 1, _ENDS_AT_ONCE):
+        transcript = candidates[low : low + _ENDS_AT_ONCE]
+        end = annotation.chains.spans.end[transcript]
+        found.append(transcript[code.stops[_codons(reader.read(annotation, transcript, Intervals(end, end + 3)))[::3]]])
+    transcript = np.concatenate(found)
     fault = faults(annotation.take(transcript), reader, code)
     return flags(transcript[fault >> FAULTS.index("no_stop_codon") & 1 == 1], len(annotation))
 
 
 def faults(annotation: Annotation, reader: BaseReader, code: GeneticCode) -> Array:
     """The bits of `FAULTS` for each transcript."""
-    found = [
-        sum(mask.astype(np.int8) << bit for bit, mask in enumerate(_checks(annotation, np.arange(*span), reader, code)))
-        for span in batches(annotation.chains.n_bases, _BASES_AT_ONCE)
-    ]
-    return np.concatenate(found)
+    found = np.zeros(len(annotation), dtype=np.int8)
+    for low, high in batches(annotation.chains.n_bases, _BASES_AT_ONCE):
+        for bit, mask in enumerate(_checks(annotation, np.arange(low, high), reader, code)):
+            found[low:high] |= mask.view(np.int8) << bit
+    return found
 
 
 def _checks(annotation: Annotation, transcript: Array, reader: BaseReader, code: GeneticCode) -> Iterator[Array]:
     chains = annotation.chains.take(transcript)
-    length = chains.n_bases
-    edges = offsets_of(length)
-    codons = _codons(reader.read(annotation, transcript[chains.owner], chains.segments))
-    is_stop = code.stops[codons]
+    length, edges = chains.n_bases, offsets_of(chains.n_bases)
+    # Two bases on each side of a segment are its splice sites.
+    padded = Intervals(chains.segments.start - 2, chains.segments.end + 2)
+    bases, cuts = reader.read(annotation, transcript[chains.owner], padded), offsets_of(padded.lengths)
+    flanks = np.concatenate([cuts[:-1], cuts[:-1] + 1, cuts[1:] - 2, cuts[1:] - 1])
+    codons = _codons(bases[~flags(flanks, len(bases))])
     yield (length < 3) | ~code.starts[codons[edges[:-1]]]
-    yield (length < 3) | ~is_stop[np.maximum(edges[1:] - 3, 0)]
+    yield (length < 3) | ~code.stops[codons[np.maximum(edges[1:] - 3, 0)]]
     yield length % 3 != 0
 
-    stop = np.flatnonzero(is_stop)
-    owner = np.searchsorted(edges, stop, side="right") - 1
+    stop = np.flatnonzero(np.logical_or.reduce([codons == number for number in np.flatnonzero(code.stops).tolist()]))
+    owner = np.repeat(np.arange(len(chains)), np.diff(np.searchsorted(stop, edges)))
     yield flags(owner[((stop - edges[owner]) % 3 == 0) & (stop + 3 < edges[owner + 1])], len(chains))
 
-    gaps, owner = chains.gaps, chains.owner[chains.before_gap]
-    site = np.column_stack([gaps.start, gaps.end - 2]).ravel()
-    motif = reader.read(annotation, transcript[owner].repeat(2), Intervals(site, site + 2)).view(np.uint32)
-    canonical = np.isin(motif, _letters(_SPLICE_SITES).view(np.uint32)) & (gaps.lengths >= 4)
-    yield flags(owner[~canonical], len(chains))
+    motif = bases[cuts[chains.before_gap + 1, None] + np.arange(-2, 2)].ravel().view(np.uint32)
+    canonical = np.isin(motif, _letters(_SPLICE_SITES).view(np.uint32)) & (chains.gaps.lengths >= 4)
+    yield flags(chains.owner[chains.before_gap[~canonical]], len(chains))
 
 
 def count_faults(found: Array) -> dict[str, int]:

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import string
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,9 +14,10 @@ from pyfaidx import Faidx
 from genebench.errors import InputError, OutputError
 from genebench.io.streams import MAX_LINE, PathLike, excerpt, label_of, read_blocks
 
-_UPPER_DNA = bytes.maketrans(b"abcdefghijklmnopqrstuvwxyzU", b"ABCDEFGHIJKLMNOPQRSTTVWXYZT")
+_LETTERS = string.ascii_letters + "*-."
+# Upper case, with T for U, and NUL for what is no base.
+_UPPER_DNA = bytes(ord(chr(byte).upper().replace("U", "T")) if chr(byte) in _LETTERS else 0 for byte in range(256))
 _BLANKS = b" \t\r\n\x1a" + codecs.BOM_UTF8
-_LETTERS = bytes(range(ord("A"), ord("Z") + 1)) + b"*-."
 
 
 class FastaGenome:
@@ -63,7 +65,8 @@ def _write_copy(path: PathLike, fasta: IO[bytes], index: IO[str]) -> dict[str, i
         if name is None:
             if re.sub(rb"(?m)^[#;].*", b"", text.removeprefix(codecs.BOM_UTF8)).strip(_BLANKS):
                 raise InputError(f"{label}: is not FASTA; it starts with {excerpt(text[:60].decode(errors='replace'))}")
-        elif odd := bases.translate(None, _LETTERS):
+        elif b"\0" in bases:
+            odd = text.translate(None, _LETTERS.encode() + _BLANKS)
             raise InputError(f"{label}: sequence {name} holds {odd[:1]!r}, which is no base")
         else:
             lengths[name] += fasta.write(bases)

@@ -8,7 +8,9 @@ import polars as pl
 
 from genebench.benchmark.annotation import STRANDS, Annotation, list_column
 from genebench.benchmark.chains import Chains
-from genebench.benchmark.grouping import Array, count_groups, flags
+from genebench.benchmark.grouping import Array, count_groups, flags, offsets_of
+from genebench.benchmark.intervals import joined
+from genebench.benchmark.runs import LabelRuns
 from genebench.benchmark.scoring import ArrayComparison, Comparison
 from genebench.benchmark.structure import Structure
 from genebench.formats import SIGNATURE
@@ -36,15 +38,23 @@ def _sides(scored: Comparison | ArrayComparison) -> Iterator[pl.DataFrame]:
         ref, pred = scored.reference.annotation, scored.prediction.annotation
         yield _table(ref, accuracy.reference_matched, pairs.reference, pairs.untouched, scored.split)
         yield _table(pred, accuracy.predicted_matched, pairs.predicted, pairs.untouched, scored.fused)
-    elif scored.runs is not None:
-        structure, measures = Structure(scored.runs), scored.measures
+    elif scored.runs:
+        measures = scored.measures
         exact = measures["missed_bases"] + measures["extra_bases"] == 0
         one_sided = (measures["reference_segments"] == 0) | (measures["predicted_segments"] == 0)
-        for side in (structure.reference, structure.predicted):
-            chains = side.chains.shifted(scored.windows.start - scored.runs.bounds[:-1])
+        for parts in zip(*map(_chains_in_windows, scored.runs), strict=True):
+            counts = np.concatenate([part.counts for part in parts])
+            chains = Chains(offsets_of(counts), joined(*(part.segments for part in parts))).shifted(
+                scored.windows.start
+            )
             present = chains.counts > 0
             transcript = np.where(present, np.cumsum(present) - 1, -1)
             yield _table(_as_annotation(scored, chains), exact[present], transcript, one_sided, np.zeros_like(exact))
+
+
+def _chains_in_windows(runs: LabelRuns) -> list[Chains]:
+    structure = Structure(runs)
+    return [side.chains.shifted(-runs.bounds[:-1]) for side in (structure.reference, structure.predicted)]
 
 
 def _as_annotation(scored: ArrayComparison, chains: Chains) -> Annotation:
