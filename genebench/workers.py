@@ -18,6 +18,8 @@ class Workers(ThreadPoolExecutor):
             raise UsageError("threads must be at least 1")
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self.n = min(threads or _MOST_BY_DEFAULT, cores)
+        # Where no core is to be left free, a spare thread fills the waits for the GIL.
+        self.n += self.n == cores > 1
         self.progress = progress or (lambda step: None)
         super().__init__(self.n)
 

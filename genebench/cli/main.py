@@ -1,7 +1,9 @@
 """The `genebench` program, and the one place that turns errors into exit codes."""
 
+import atexit
 import gc
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -55,19 +57,25 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    code = _run()
+    # Everything is written and flushed. Freeing each object on the way out would only take time.
+    atexit._run_exitfuncs()
+    os._exit(code)
+
+
+def _run() -> int:
     try:
         app(prog_name="genebench")
     except GenebenchError as error:
         tell(f"error: {error}")
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        return 2 if isinstance(error, UsageError) else 1
     except MemoryError:
         tell("error: out of memory")
-        sys.exit(1)
+        return 1
     except SystemExit as stop:
         if stop.code == 130:
             tell("interrupted")
-        raise
+        return int(stop.code or 0)
     except Terminated:
-        sys.exit(143)
-    finally:
-        gc.freeze()
+        return 143
+    return 0

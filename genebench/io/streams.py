@@ -4,6 +4,7 @@ import os
 from collections.abc import Generator, Iterator
 from typing import IO
 
+import numpy as np
 import polars as pl
 from xopen import xopen
 
@@ -51,7 +52,10 @@ def open_raw(path: PathLike) -> IO[bytes]:
 
 
 def read_blocks(path: PathLike) -> Generator[bytes, None, None]:
-    """The decompressed text of a file, a pipe or standard input, with lines that end in LF."""
+    """The decompressed text of a file, a pipe or standard input, with lines that end in LF.
+
+    Every second block is short, and as a rule completes a line.
+    """
     blocks = _decompressed(path)
     first = next(blocks, b"")
     for magic, cause in _NOT_TEXT.items():
@@ -76,6 +80,7 @@ def _decompressed(path: PathLike) -> Iterator[bytes]:
                 size = _FIRST_BLOCK
                 while block := stream.read(size):
                     yield block
+                    yield stream.readline(_FIRST_BLOCK)
                     size = min(max(size + size // 4, _SMALL_BLOCK), _LARGE_BLOCK)
         except MemoryError:
             raise
@@ -89,25 +94,29 @@ def read_chunks(path: PathLike) -> Generator[bytes, None, None]:
     Only a chunk's first line can be longer than `MAX_LINE`, and only such a line is ever cut.
     """
     # Freeing one large block raises glibc's thresholds, and it then reuses the memory of chunks
-    # instead of asking the kernel anew for each. That halves the time to read a file.
+    # instead of asking the kernel anew for each.
     bytes(31 << 20)
-    rest = b""
+    parts: list[bytes] = []
     for block in read_blocks(path):
-        cut = block.rfind(b"\n") + 1
-        if cut:
-            yield as_chunk(rest, memoryview(block)[:cut])
-            rest = block[cut:]
-        elif len(rest := rest + block) > MAX_LINE + 1:
-            yield as_chunk(rest)
-            rest = b""
-    if rest:
-        yield as_chunk(rest)
+        parts.append(block)
+        if block.endswith(b"\n"):
+            yield as_chunk(*parts)
+            parts = []
+        elif len(parts) > 1:
+            text = b"".join(parts)
+            if cut := text.rfind(b"\n") + 1 or (len(text) > MAX_LINE + 1) * len(text):
+                yield as_chunk(text[:cut])
+            parts = [text[cut:]]
+    if any(parts):
+        yield as_chunk(*parts)
 
 
-def as_chunk(*parts: bytes | memoryview) -> bytes:
+def as_chunk(*parts: bytes) -> bytes:
     """Valid UTF-8 under a line 0 of nine column names, which also keeps Polars from sniffing for compression."""
     chunk = b"".join([_LINE_0, *parts])
-    return chunk if chunk.isascii() else chunk.decode(errors="backslashreplace").encode()
+    # Decoding would change nothing in ASCII, and would hold the GIL. Joining bytes, and NumPy, do not.
+    is_ascii = np.frombuffer(chunk, dtype=np.uint8).max() < 128
+    return chunk if is_ascii else chunk.decode(errors="backslashreplace").encode()
 
 
 def starts_overlong(chunk: bytes) -> bool:

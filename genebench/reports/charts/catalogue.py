@@ -76,9 +76,9 @@ def applicable(document: Json, names: Iterable[str] = CHARTS) -> list[str]:
     return [name for name in names if CHARTS[name].group in sample]
 
 
-def draw_headline_charts(document: Json) -> dict[str, bytes]:
+def draw_headline_charts(document: Json, names: Iterable[str] = HEADLINE_CHARTS) -> dict[str, bytes]:
     with house_style():
         return {
             f"{name}.png": CHARTS[name].draw(document).save(ChartFormat.PNG)
-            for name in applicable(document, HEADLINE_CHARTS)
+            for name in applicable(document, names)
         }
