@@ -1,4 +1,4 @@
-"""Draw the charts in a second process.
+"""Draw the charts in other processes.
 
 Importing Matplotlib takes as long as scoring a small genome and holds the GIL throughout, so a
 thread could not hide it.
@@ -10,61 +10,88 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import IO, Any
+from functools import partial
+from typing import Any
 
-Draw = Callable[[dict[str, Any]], dict[str, bytes]]
+from genebench.formats import HEADLINE_CHARTS
+
+Document = dict[str, Any]
+Draw = Callable[[Document], dict[str, bytes]]
 
 
-def _draw_here(document: dict[str, Any]) -> dict[str, bytes]:
+def _load_painter() -> Callable[..., dict[str, bytes]]:
     from genebench.reports.charts.catalogue import draw_headline_charts
 
-    return draw_headline_charts(document)
+    return draw_headline_charts
+
+
+class _Helper:
+    """A forked process that gets ready at once, answers one job, and ends when its parent does."""
+
+    def __init__(self, get_ready: Callable[[], Draw]) -> None:
+        job_out, job_in = os.pipe()
+        reply_out, reply_in = os.pipe()
+        self._pid = os.fork()
+        if self._pid == 0:
+            try:
+                # Holding the user's pipes open would keep their other ends waiting.
+                for descriptor in (0, 1, 2):
+                    os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+                os.close(job_in)
+                draw = get_ready()
+                with open(job_out, "rb") as jobs, open(reply_in, "wb") as replies:
+                    pickle.dump(draw(pickle.load(jobs)), replies)
+            finally:
+                os._exit(0)
+        os.close(job_out)
+        os.close(reply_in)
+        self._jobs, self._replies = os.fdopen(job_in, "wb"), os.fdopen(reply_out, "rb")
+
+    def send(self, document: Document) -> None:
+        self._jobs.write(pickle.dumps(document))
+        self._jobs.flush()
+
+    def receive(self) -> dict[str, bytes]:
+        return pickle.load(self._replies)
+
+    def stop(self) -> None:
+        os.kill(self._pid, signal.SIGKILL)
+        os.waitpid(self._pid, 0)
+        self._replies.close()
+        with suppress(BrokenPipeError):
+            self._jobs.close()
+
+
+def _two_painters() -> Draw:
+    paint = _load_painter()
+    second = _Helper(lambda: partial(paint, names=HEADLINE_CHARTS[2:]))
+
+    def draw(document: Document) -> dict[str, bytes]:
+        second.send(document)
+        return paint(document, HEADLINE_CHARTS[:2]) | second.receive()
+
+    return draw
 
 
 @contextmanager
 def chart_painter(wanted: bool, threads: int | None) -> Iterator[Draw | None]:
     """To be entered before Polars is imported: a process with threads must not fork."""
     if not wanted or threads == 1 or sys.platform != "linux":
-        yield _draw_here if wanted else None
+        yield (lambda document: _load_painter()(document)) if wanted else None
         return
-    import numpy  # noqa: F401 - loaded once, for both processes
+    import numpy  # noqa: F401 - loaded once, for all processes
 
-    job_out, job_in = os.pipe()
-    charts_out, charts_in = os.pipe()
-    child = os.fork()
-    if child == 0:
-        try:
-            # Holding the user's pipes open would keep their other ends waiting.
-            for descriptor in (job_in, charts_out):
-                os.close(descriptor)
-            for descriptor in (0, 1, 2):
-                os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-            _serve(open(job_out, "rb"), open(charts_in, "wb"))  # noqa: SIM115 - closed by the exit
-        finally:
-            os._exit(0)
-    os.close(job_out)
-    os.close(charts_in)
+    helper = _Helper(_two_painters)
 
-    def draw(document: dict[str, Any]) -> dict[str, bytes]:
+    def draw(document: Document) -> dict[str, bytes]:
         try:
-            jobs.write(pickle.dumps(document))
-            jobs.flush()
-            charts: dict[str, bytes] = pickle.load(replies)
+            helper.send(document)
+            return helper.receive()
         except (OSError, EOFError, pickle.UnpicklingError):
             # Whatever stopped the helper will show itself here, or not recur.
-            return _draw_here(document)
-        return charts
+            return _load_painter()(document)
 
-    with suppress(BrokenPipeError), open(job_in, "wb") as jobs, open(charts_out, "rb") as replies:
-        try:
-            yield draw
-        finally:
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
-
-
-def _serve(jobs: IO[bytes], replies: IO[bytes]) -> None:
-    from genebench.reports.charts.catalogue import draw_headline_charts
-
-    replies.write(pickle.dumps(draw_headline_charts(pickle.load(jobs))))
-    replies.flush()
+    try:
+        yield draw
+    finally:
+        helper.stop()
