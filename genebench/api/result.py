@@ -2,9 +2,10 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 import numpy as np
 
@@ -21,9 +22,6 @@ from genebench.options import AnnotationMode, BenchmarkScope, EvalMetrics
 from genebench.reports import results_json
 from genebench.reports.scalars import scalars
 
-if TYPE_CHECKING:
-    from os import PathLike
-
 logger = logging.getLogger("genebench")
 
 SKIPPED_NOTE = "non_divisible_reference"
@@ -35,7 +33,10 @@ def entry(described: Json, notes: Iterable[Note], numbers: Json) -> Json:
 
 
 class Result:
-    """The scores of one or more predictions against one reference."""
+    """The scores of one or more predictions against one reference.
+
+    `document` is what `to_dict` copies, with the lists of segment lengths still as arrays.
+    """
 
     def __init__(
         self,
@@ -48,7 +49,7 @@ class Result:
         scored: Mapping[str, Comparison | ArrayComparison],
     ) -> None:
         settings = {"annotation_mode": mode.value, "evaluation_scope": scope.value, "metrics": list(map(str, groups))}
-        self._document = {
+        self.document: Json = {
             "schema_version": SCHEMA_VERSION,
             "genebench_version": __version__,
             "settings": settings | options,
@@ -64,16 +65,16 @@ class Result:
 
     def to_dict(self) -> Json:
         """What `results.json` holds."""
-        plain: Json = results_json.plain(self._document)
+        plain: Json = results_json.plain(self.document)
         return plain
 
     def to_json(self) -> str:
         """The text of `results.json`."""
-        return results_json.dumps(self._document)
+        return results_json.dumps(self.document)
 
     def scalars(self, name: str | None = None) -> dict[str, float | None]:
         """A short, flat set of numbers. With several predictions and no name, keys start with `NAME/`."""
-        entries = self._document["predictions"]
+        entries = self.document["predictions"]
         if name is None and len(entries) > 1:
             return {f"{each}/{key}": value for each in entries for key, value in self.scalars(each).items()}
         return scalars(entries[self._named(name)])
@@ -86,10 +87,21 @@ class Result:
         return _PerSequence(scored, self._groups)
 
     def write(
-        self, folder: "str | PathLike[str]", *, plots: bool = True, multiqc: bool = False, threads: int | None = None
+        self,
+        folder: str | PathLike[str],
+        *,
+        plots: bool | Callable[[Json], dict[str, bytes]] = True,
+        multiqc: bool = False,
+        threads: int | None = None,
     ) -> list[Path]:
-        """Write what `genebench eval` writes, and return the paths."""
-        return self._write(Path(folder), _draw_charts if plots else None, multiqc, threads)
+        """Write what `genebench eval` writes, and return the paths.
+
+        A function for `plots` draws the charts in genebench's place: it returns their bytes by file name.
+        """
+        from genebench.reports.result_files import write_result
+
+        draw = plots if callable(plots) else _draw_charts if plots else None
+        return write_result(Path(folder), self.document, self._scored, draw, multiqc, threads)
 
     def log_to_wandb(self, run: Any, *, step: int | None = None, prefix: str = "", plots: bool = True) -> None:
         """Log the scalars and the charts to a Weights & Biases run, in one `run.log` call."""
@@ -97,23 +109,16 @@ class Result:
 
         logged: Json = dict(self.scalars())
         with TemporaryDirectory() as folder:
-            for file_name, content in (_draw_charts(self._document) if plots else {}).items():
+            for file_name, content in (_draw_charts(self.document) if plots else {}).items():
                 path = Path(folder, file_name)
                 path.write_bytes(content)
                 logged[f"charts/{path.stem}"] = wandb.Image(str(path))
             run.log({prefix + key: value for key, value in logged.items()}, step=step)
 
-    def _write(
-        self, folder: Path, draw: Callable[[Json], dict[str, bytes]] | None, multiqc: bool, threads: int | None
-    ) -> list[Path]:
-        from genebench.reports.result_files import write_result
-
-        return write_result(folder, self._document, self._scored, draw, multiqc, threads)
-
     def _named(self, name: str | None) -> str:
         if name is None and len(self._scored) == 1:
             return next(iter(self._scored))
-        if name not in self._scored:
+        if name is None or name not in self._scored:
             raise UsageError(f"expected the name of a prediction ({', '.join(self._scored)}), not {name!r}")
         return name
 
@@ -125,7 +130,7 @@ class Result:
                 counts.append(f"{counted(len(skipped), 'pair')} of {name}")
                 example = scored.name_of(int(skipped[0]))
                 message = _SKIPPED % (counts[-1], example)
-                self._document["predictions"][name]["notes"].append(Note(SKIPPED_NOTE, message)._asdict())
+                self.document["predictions"][name]["notes"].append(Note(SKIPPED_NOTE, message)._asdict())
         if counts:
             logger.warning(_SKIPPED, ", ".join(counts), example)
 

@@ -8,6 +8,7 @@ import polars as pl
 from genebench.benchmark.lookup import nearest_ids, rows_with_id
 from genebench.benchmark.notes import a_few
 from genebench.benchmark.review import review
+from genebench.benchmark.summaries import Json
 from genebench.benchmark.views import find_views
 from genebench.errors import InputError, UsageError
 from genebench.io.result_folder import folder_of, read_results, read_transcripts
@@ -45,8 +46,8 @@ def find_genes(
 
     # The same reference gene stands once for each prediction.
     owner = pl.when(pl.col("side") == "predicted").then("prediction").alias("owner")
-    genes = found.with_columns(owner).sort("side", descending=True, maintain_order=True)
-    genes = genes.partition_by("owner", "gene_number", maintain_order=True)
+    found = found.with_columns(owner).sort("side", descending=True, maintain_order=True)
+    genes = found.partition_by("owner", "gene_number", maintain_order=True)
     pictures: dict[tuple[str, str, int], GenePicture] = {}
     for gene in genes[:MOST_GENES]:
         first = gene.row(0, named=True)
@@ -70,7 +71,7 @@ def find_genes(
     return list(pictures.values()), max(0, len(genes) - MOST_GENES)
 
 
-def _pairs_over(pairs: pl.DataFrame, transcript: dict[str, object]) -> list[int]:
+def _pairs_over(pairs: pl.DataFrame, transcript: Json) -> list[int]:
     """With `--pairing transcript`, a gene whose chains all repeat another gene's is in no pair itself."""
     return pairs.filter(pl.col("start") <= transcript["start"], pl.col("end") >= transcript["end"])["row"].to_list()
 

@@ -1,7 +1,6 @@
 """Find the genes and transcripts that an ID means, or the IDs that it nearly spells."""
 
 from difflib import SequenceMatcher
-from os.path import commonprefix
 
 import polars as pl
 
@@ -25,6 +24,7 @@ def nearest_ids(transcripts: pl.DataFrame, wanted: str, n: int = 5) -> list[str]
 
     def distance(name: str) -> tuple[float, int, str]:
         other = name.lower()[:200]
-        return -SequenceMatcher(None, query, other).ratio(), -len(commonprefix([query, other])), name
+        likeness = SequenceMatcher(None, query, other)
+        return -likeness.ratio(), -likeness.find_longest_match().size, name
 
     return sorted(shortlist, key=distance)[:n]

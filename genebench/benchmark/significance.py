@@ -40,7 +40,7 @@ def comparison_table(entries: Json, genes: pl.DataFrame | None, *, with_drift: b
             for row, adjusted in zip(tested, holm(np.array([row["p_value"] for row in tested])).tolist(), strict=True):
                 row["p_holm"] = adjusted
             rows += family
-    return pl.DataFrame(rows, schema=_SCHEMA)  # type: ignore[arg-type]
+    return pl.DataFrame(rows, schema=_SCHEMA)
 
 
 def holm(p_values: Array) -> Array:

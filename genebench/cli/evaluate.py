@@ -102,9 +102,9 @@ def command(
             progress=progress,
         )
         progress("Writing the results")
-        written = result._write(folder, draw, multiqc, threads) if folder else []
+        written = result.write(folder, plots=draw, multiqc=multiqc, threads=threads) if folder else []
 
-    document = result._document
+    document = result.document
     notes = [note for entry in document["predictions"].values() for note in entry["notes"]]
     messages = [note["message"] for note in notes if note["code"] != SKIPPED_NOTE]
     tell_notes([*messages, *warnings], quiet)

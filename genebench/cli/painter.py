@@ -74,10 +74,10 @@ def _two_painters() -> Draw:
 
 
 @contextmanager
-def chart_painter(wanted: bool, threads: int | None) -> Iterator[Draw | None]:
-    """To be entered before Polars is imported: a process with threads must not fork."""
+def chart_painter(wanted: bool, threads: int | None) -> Iterator[Draw | bool]:
+    """The `plots` for `Result.write`. To be entered before Polars is imported: a process with threads must not fork."""
     if not wanted or threads == 1 or sys.platform != "linux":
-        yield (lambda document: _load_painter()(document)) if wanted else None
+        yield wanted
         return
     import numpy  # noqa: F401 - loaded once, for all processes
 

@@ -25,7 +25,7 @@ def command(
 
     \b
     Example:
-      genebench show genebench-out NM_020664 -o gene.png
+      genebench show genebench-out NM_006849 -o gene.png
     """
     from genebench.cli import process
 

@@ -48,7 +48,7 @@ def multiqc_files(document: Json, folder: Path) -> dict[str, bytes]:
         about = (
             "Shared coding bases that are out of step with the reference, over paired genes. The rest are at drift 0."
         )
-        style = {"ylab": "% of shared coding bases", "cpswitch": False, "tt_decimals": 3, "tt_suffix": "%"}
+        style = {"ylab": "% of shared coding bases", "cpswitch": False, "hide_zero_cats": False, "tt_decimals": 3}
         sections[MULTIQC_DRIFT] = _section("drift", "Phase drift", about, "bargraph", style, drift)
     return {name: results_json.dumps(section).encode() for name, section in sections.items()}
 

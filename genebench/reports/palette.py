@@ -1,5 +1,7 @@
 """Colours that stay apart under colour blindness: Okabe and Ito's, then Paul Tol's."""
 
+from typing import Literal
+
 GREY = "#595959"
 
 # By `Stretch`: drift 0, 1 and 2, shared, missed, extra.
@@ -19,13 +21,14 @@ _PREDICTIONS = (
     "#DDCC77",
     "#999999",
 )
-_DASHES = ("solid", "dashed", "dotted", "dashdot")
+Dashes = Literal["solid", "dashed", "dotted", "dashdot"]
+_DASHES: tuple[Dashes, ...] = ("solid", "dashed", "dotted", "dashdot")
 
 
 def colour_of(prediction: int) -> str:
     return _PREDICTIONS[prediction % len(_PREDICTIONS)]
 
 
-def dashes_of(prediction: int) -> str:
+def dashes_of(prediction: int) -> Dashes:
     """Thin lines need more than colour once there are many."""
     return _DASHES[prediction // 4 % len(_DASHES)]

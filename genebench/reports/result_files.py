@@ -1,7 +1,9 @@
 """Write the files of `genebench eval`."""
 
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from pathlib import Path
+from typing import Any
 
 from genebench.benchmark.scoring import ArrayComparison, Comparison
 from genebench.benchmark.summaries import Json
@@ -28,7 +30,7 @@ def write_result(
     groups = [EvalMetrics(name) for name in document["settings"]["metrics"]]
     with staged(folder, RESULTS, own_files) as staging, Workers(threads) as workers:
         tables = (pairs_table(name, comparison, groups) for name, comparison in scored.items())
-        jobs = [
+        jobs: list[Future[Any]] = [
             workers.submit(write_transcripts, staging / TRANSCRIPTS, scored),
             workers.submit(write_tsv, staging / PAIRS, tables),
             workers.submit(lambda: (staging / RESULTS).write_bytes(results_json.dumps(document).encode())),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from genebench.benchmark.summaries import Json
@@ -26,6 +27,7 @@ from genebench.reports.wording import (
 _MOST_COLUMNS = 10
 _MOST_WITH_ALL_RATES = 3
 _LABEL_WIDTH = 20
+_SIDES = ("reference", "predicted")
 
 
 def summary_lines(document: Json, written: Sequence[Path] = ()) -> Iterator[str]:
@@ -57,13 +59,13 @@ def _rates(row: Json) -> list[str]:
 
 
 def _alone(document: Json, entry: Json) -> Iterator[str]:
+    levels = level_rows(entry)
+    largest = max((row[f"n_{side}"] for row in levels.values() for side in _SIDES), default=0)
+    # Separators are the first thing to go when a genome's counts do not fit.
+    count = "{:,}".format if largest < 10**8 else partial(_fitted, width=10)
     rows: list[Row] = [
-        [
-            label,
-            *_rates(row),
-            *(f"{row[f'matched_{side}']:,}/{row[f'n_{side}']:,}" for side in ("reference", "predicted")),
-        ]
-        for label, row in level_rows(entry).items()
+        [label, *_rates(row), *(f"{count(row[f'matched_{side}'])}/{count(row[f'n_{side}'])}" for side in _SIDES)]
+        for label, row in levels.items()
     ]
     if rows:
         corner = "level (%)" if "accuracy" in entry else "over pairs (%)"

@@ -16,9 +16,23 @@ RESULTS = str(config.get("results", "results"))
 GENEBENCH = shutil.which("genebench", path=os.path.dirname(sys.executable)) or "genebench"
 
 
-def existing_inputs(wildcards):
+def is_awkward(path):
+    """Snakemake takes braces in an input for a wildcard, and misquotes the others in a cluster's job script."""
+    return any(letter in path for letter in "{}'\\")
+
+
+def existing_paths(wildcards):
     # A missing input would stop the whole workflow. Left to genebench, it stops one species.
     return [path for path in SPECIES[wildcards.species].paths if os.path.exists(path)]
+
+
+def plain_inputs(wildcards):
+    return [path for path in existing_paths(wildcards) if not is_awkward(path)]
+
+
+def ages_of_awkward_inputs(wildcards):
+    """As a parameter, a change in these reruns the job just as an input's would."""
+    return [os.path.getmtime(path) for path in existing_paths(wildcards) if is_awkward(path)]
 
 
 def eval_arguments(wildcards):

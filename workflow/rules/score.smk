@@ -1,6 +1,6 @@
 rule score:
     input:
-        existing_inputs,
+        plain_inputs,
     output:
         f"{RESULTS}/scores/{{species}}/results.json",
     log:
@@ -10,6 +10,7 @@ rule score:
     params:
         folder=subpath(output[0], parent=True),
         arguments=eval_arguments,
+        ages=ages_of_awkward_inputs,
     threads: int(config.get("threads", 2))
     resources:
         mem_mb=memory_mb,

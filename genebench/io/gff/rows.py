@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -144,10 +144,11 @@ class Tabulator:
         circular = [name for chunk in chunks for name in chunk.circular]
         final = dict.fromkeys(("id", "parent", "gene_id", "cds_id"), self.ids.settle())
         final["sequence"] = self.sequences.settle()
-        tables = []
-        for i, table in enumerate((Owners, Parts, Declarations)):
-            columns = map(np.concatenate, zip(*(chunk[i] for chunk in chunks), strict=True))
-            named = zip(table._fields, columns, strict=True)
-            tables.append(table._make(final[name][column] if name in final else column for name, column in named))
+
+        def joined(parts: Sequence[Any]) -> Any:
+            columns = zip(parts[0]._fields, map(np.concatenate, zip(*parts, strict=True)), strict=True)
+            return parts[0]._make(final[name][column] if name in final else column for name, column in columns)
+
+        owners, parts, declarations = (joined([chunk[i] for chunk in chunks]) for i in range(3))
         chunks.clear()
-        return Tables._make([*tables, circular])
+        return Tables(owners, parts, declarations, circular)

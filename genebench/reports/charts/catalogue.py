@@ -79,6 +79,5 @@ def applicable(document: Json, names: Iterable[str] = CHARTS) -> list[str]:
 def draw_headline_charts(document: Json, names: Iterable[str] = HEADLINE_CHARTS) -> dict[str, bytes]:
     with house_style():
         return {
-            f"{name}.png": CHARTS[name].draw(document).save(ChartFormat.PNG)
-            for name in applicable(document, names)
+            f"{name}.png": CHARTS[name].draw(document).save(ChartFormat.PNG) for name in applicable(document, names)
         }

@@ -132,7 +132,13 @@ def boundary_exactness(document: Json) -> Canvas:
     titles = ("Wrong 5' edges", "Wrong 3' edges", "Recall, with tolerance")
     *offset_panels, recall_panel = canvas.panels(titles, 0.85, canvas.top + 0.25, 2, gap=0.8)
     for i, group in enumerate(groups):
-        style = {"color": colour_of(i), "linestyle": dashes_of(i), "marker": "o", "markersize": 2.5, "linewidth": 1.2}
+        style: Json = {
+            "color": colour_of(i),
+            "linestyle": dashes_of(i),
+            "marker": "o",
+            "markersize": 2.5,
+            "linewidth": 1.2,
+        }
         for side, axes in enumerate(offset_panels):
             shares = 100 * np.sum(group["offset_matrix"], axis=1 - side) / (group["iou"]["n"] or np.nan)
             shares[REACH] = np.nan

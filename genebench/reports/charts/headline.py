@@ -96,6 +96,6 @@ def position_bias(document: Json) -> Canvas:
     rows.bars(axes, [100 * (part or 0) for part in shares], list(map(percent, shares)), "% of all missed bases", 100)
     # The rows double as the legend of the curves.
     for i, centre in enumerate(rows.centres):
-        key = {"color": rows.colours[i], "linestyle": dashes_of(i), "transform": axes.get_yaxis_transform()}
+        key: Json = {"color": rows.colours[i], "linestyle": dashes_of(i), "transform": axes.get_yaxis_transform()}
         axes.plot([-0.07, -0.015], [centre + 0.42] * 2, linewidth=1.5, clip_on=False, **key)
     return canvas

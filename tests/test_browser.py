@@ -1,0 +1,116 @@
+"""The report page in a real browser."""
+
+import shutil
+from urllib.parse import quote
+
+import pytest
+from helpers import Transcript, cli, gtf_rows, write
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="the page's tests need chromium on PATH")
+
+HOSTILE = "</script><img src=x onerror=alert(1)>\"'&amp;"
+OFFLINE = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="module")
+def page_path(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("page")
+    genes = [Transcript(f"t{i}", [(1000 * i + 1, 1000 * i + 30), (1000 * i + 101, 1000 * i + 130)]) for i in range(20)]
+    hostile = f"<b>seq</b>|x|CDS|1|30|.|-|.|Parent={quote(HOSTILE)}\n"
+    flawed = [
+        Transcript("slips", [(1, 31), (101, 130)]),
+        Transcript("half1", [(1001, 1030)]),
+        Transcript("half2", [(1101, 1130)]),
+        Transcript("novel", [(90_001, 90_030)]),
+        *genes[3:],
+    ]
+    good, bad = (write(folder / name, [*gtf_rows(own), hostile]) for name, own in (("good", genes), ("bad", flawed)))
+    cli("eval", good, f"A={good}", f"{HOSTILE.replace('=', ':')}={bad}", "-o", folder / "out")
+    cli("report", folder / "out")
+    return folder / "out/report.html"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+
+
+@pytest.fixture
+def page(browser, page_path):
+    page, problems = browser.new_page(), []
+    for event in ("console", "pageerror", "dialog"):
+        page.on(event, lambda problem: problems.append(problem))
+    page.on("request", lambda r: r.url == page_path.as_uri() or r.url.startswith("data:") or problems.append(r.url))
+    page.goto(page_path.as_uri())
+    expect(page.locator("#count")).to_contain_text("1-15 of 44 pairs")
+    yield page
+    page.close()
+    assert problems == []
+
+
+def column(page, n):
+    return page.locator(f"#pairs td:nth-child({n})").all_text_contents()
+
+
+@pytest.mark.parametrize(
+    ("choices", "predicted"),
+    [
+        ({"drift": "some"}, ["slips"]),
+        ({"match": "missing_segments"}, ["half1"]),
+        ({"match": "inexact", "prediction": "0"}, []),
+        ({"flag": "split"}, ["half1"]),
+        ({"flag": "invented"}, ["novel"]),
+        ({"flag": "overlooked"}, [""]),
+        ({"right": "0", "wrong": "1"}, ["slips", "half1", ""]),
+    ],
+)
+def test_filters(page, choices, predicted):
+    for name, value in choices.items():
+        page.select_option(f"[name={name}]", value)
+    assert column(page, 3) == predicted
+
+
+def test_sorting_and_paging(page):
+    page.get_by_role("button", name="Drifted bases").click()
+    assert (column(page, 3)[0], column(page, 7)[0]) == ("slips", "30")
+    for _ in range(2):
+        page.click("#next")
+    expect(page.locator("#count")).to_contain_text("31-44 of 44")
+
+
+def test_a_click_draws_the_gene(page):
+    page.fill("[name=search]", "SLIP")
+    page.click("#pairs tbody tr")
+    expect(page.locator("#gene-title")).to_have_text("gt0 · chr1:1-130 (+)")
+    assert page.locator(".panel > span[title]").all_text_contents() == ["ref t0", "pred t0", "ref t0", "pred slips"]
+    assert page.locator(".panel svg").nth(3).locator("title").all_text_contents() == [
+        "30 bases in step at 1-30",
+        "30 bases drift 1 at 101-130",
+        "1 base extra at 31-31",
+    ]
+    mark, extra = (page.locator(name).last.bounding_box() for name in (".frame-break", ".panel rect"))
+    assert mark["x"] + mark["width"] / 2 == pytest.approx(extra["x"] + extra["width"] / 2, abs=2)
+
+
+def test_users_text_stays_text(page):
+    page.fill("[name=sequence]", "<b>seq</b>")
+    assert column(page, 1) == [HOSTILE, HOSTILE]
+    page.click("#pairs tbody tr")
+    expect(page.locator("#gene-title")).to_contain_text(HOSTILE)
+    expect(page.locator("#accuracy")).to_contain_text("</script><img src:x")
+    assert page.locator("img:not([src^='data:'])").count() == 0
+
+
+def test_a_phone_needs_no_sideways_scrolling(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.click("#pairs tbody tr")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360

@@ -1,0 +1,103 @@
+"""The tables and charts of `eval`."""
+
+import io
+import json
+import re
+from pathlib import Path
+
+import matplotlib as mpl
+import polars as pl
+import pytest
+from helpers import PREDICTIONS, REFERENCE, Transcript, read_tsv, write
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
+from PIL import Image
+
+from genebench import evaluate
+from genebench.options import ChartFormat
+from genebench.reports.charts.canvas import house_style
+from genebench.reports.charts.catalogue import CHARTS
+from genebench.reports.wording import percent
+
+
+def test_pairs_add_up_to_the_results(example_report):
+    pairs, transcripts = read_tsv(example_report / "pairs.tsv"), pl.read_parquet(example_report / "transcripts.parquet")
+    assert " ".join(pairs.columns[:9]) == (
+        "prediction sequence start end strand reference_gene reference_transcript predicted_gene predicted_transcript"
+    )
+    for name, entry in json.loads((example_report / "results.json").read_text())["predictions"].items():
+        own = pairs.filter(pl.col("prediction") == name)
+        assert [own[f"shift_{i}"].sum() for i in range(3)] == entry["phase_drift"]["shift_counts"]
+        assert own["length_emd"].mean() == pytest.approx(entry["diagnostic_depth"]["length_emd"]["mean"])
+        assert (own["match_class"] == "exact").sum() == entry["structural_coherence"]["match_classes"]["exact"]
+        assert (
+            own["untouched"].sum()
+            == entry["pairing"]["n_reference_untouched"] + entry["pairing"]["n_prediction_untouched"]
+        )
+        right = transcripts.filter(pl.col("prediction") == name, pl.col("side") == "reference", "gene_matched")
+        assert right["gene_number"].n_unique() == entry["accuracy"]["gene"]["matched_reference"]
+
+
+def test_lists_of_numbers_stand_on_one_line(example_report):
+    assert not re.search(r"^\s*[-\d]", (example_report / "results.json").read_text(), re.MULTILINE)
+
+
+def test_coordinates_are_one_based_on_both_strands():
+    reference = [Transcript("a", [(11, 40)], "+"), Transcript("b", [(101, 130)], "-")]
+    evaluate(write("r", reference), write("p", [Transcript("c", [(95, 120)], "-")])).write("out", plots=False)
+    assert read_tsv("out/pairs.tsv").select("start", "end", "strand").rows() == [(11, 40, "+"), (95, 130, "-")]
+
+
+def test_ids_stay_text_in_a_spreadsheet():
+    ids = ["%3Dcmd()", "+1", "-x", "@a", "a%09b%22", "plain-1"]
+    path = write("r", [f"c|x|CDS|{100 * i + 1}|{100 * i + 30}|.|+|.|Parent={own}\n" for i, own in enumerate(ids)])
+    evaluate(path, {"=name": path}).write("out", plots=False)
+    pairs = read_tsv("out/pairs.tsv")
+    assert pairs["reference_transcript"].to_list() == ["'=cmd()", "'+1", "'-x", "'@a", 'a\tb"', "plain-1"]
+    assert pairs.select("prediction", "strand").row(0) == ("'=name", "+")
+
+
+def test_no_rate_is_rounded_to_all_or_nothing():
+    assert [percent(x) for x in (0, 1e-6, 0.5, 0.99999, 1, None)] == [
+        "0.0%",
+        "<0.1%",
+        "50.0%",
+        "99.9%",
+        "100.0%",
+        "n/a",
+    ]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("n", [1, 12])
+@pytest.mark.parametrize("empty", [False, True])
+def test_every_chart_keeps_its_text_on_the_page(n, empty):
+    source = write("empty", "") if empty else PREDICTIONS[0]
+    document = evaluate(REFERENCE, {f"${i} $\\frac^_ {'Wide name ' * i}": source for i in range(n)}).to_dict()
+    with house_style():
+        for name, chart in CHARTS.items():
+            figure = chart.draw(document).figure
+            renderer = FigureCanvasAgg(figure).get_renderer()
+            texts = [*figure.texts, *(text for axes in figure.axes for text in axes.texts)]
+            assert any("$0 $\\frac^_" in text.get_text() for text in figure.findobj(Text)), name
+            for text in (text for text in texts if text.get_text()):
+                box = text.get_window_extent(renderer)
+                assert figure.bbox.contains(box.x0, box.y0), (name, text)
+                assert figure.bbox.contains(box.x1, box.y1), (name, text)
+
+
+def test_charts_ignore_and_keep_the_users_style():
+    result = evaluate(REFERENCE, PREDICTIONS[0])
+    result.write("plain")
+    with mpl.rc_context({"text.usetex": True, "font.size": 30}):
+        result.write("styled")
+        assert mpl.rcParams["font.size"] == 30
+    assert Path("plain/phase_drift.png").read_bytes() == Path("styled/phase_drift.png").read_bytes()
+
+
+def test_a_prediction_keeps_its_colour():
+    document = evaluate(REFERENCE, dict.fromkeys("abc", PREDICTIONS[0])).to_dict()
+    with house_style():
+        for name in ("phase_drift", "length_emd", "position_bias"):
+            image = Image.open(io.BytesIO(CHARTS[name].draw(document).save(ChartFormat.PNG))).convert("RGB")
+            assert {(0, 114, 178), (230, 159, 0), (0, 158, 115)} <= {colour for _, colour in image.getcolors(1 << 20)}

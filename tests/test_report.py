@@ -1,0 +1,188 @@
+"""`report` and `show`: the statistics, the tracks and the drawings."""
+
+import json
+import random
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import naive_annotations as naive
+import naive_metrics
+import numpy as np
+import polars as pl
+import pytest
+from generators import random_annotations
+from helpers import PREDICTIONS, REFERENCE, Transcript, cli, read_tsv, snapshot, write
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+from genebench import Evaluator, LabelConfig, evaluate, evaluate_predictors
+from genebench.api.report import write_report
+from genebench.api.show import find_genes
+from genebench.benchmark.review import review
+from genebench.benchmark.significance import holm
+from genebench.options import BenchmarkScope, ChartFormat
+from genebench.reports.gene_text import gene_lines
+from genebench.reports.tracks import write_tracks
+
+
+def reported(result):
+    result.write("out", plots=False)
+    return write_report(Path("out"), ChartFormat.PNG, print).read_text()
+
+
+def gene(i, late=0):
+    """Two exons of 30 bases, whose donor may come late."""
+    return Transcript(f"t{i}", [(1000 * i + 1, 1000 * i + 30 + late), (1000 * i + 101, 1000 * i + 130)])
+
+
+def test_the_comparison_agrees_with_scipy():
+    rng = random.Random(1)
+    lates = {name: [rng.choice([0, 0, 1, 3, 8, None][: 3 + i]) for _ in range(60)] for i, name in enumerate("abc", 1)}
+    paths = {
+        name: write(name, [gene(i, late) for i, late in enumerate(own) if late is not None])
+        for name, own in lates.items()
+    }
+    page = reported(evaluate(write("r", [gene(i) for i in range(60)]), paths))
+    table = read_tsv("out/comparison.tsv")
+    rows = {row["measure"]: row for row in table.filter(prediction_a="a", prediction_b="c").to_dicts()}
+
+    outcomes = Counter((a == 0, c == 0) for a, c in zip(lates["a"], lates["c"], strict=True))
+    keys = ("both", "a_only", "b_only", "neither")
+    assert [rows["genes_right"][f"right_in_{key}"] for key in keys] == [
+        outcomes[x] for x in ((1, 1), (1, 0), (0, 1), (0, 0))
+    ]
+    discordant = outcomes[1, 0], outcomes[0, 1]
+    assert rows["genes_right"]["p_value"] == pytest.approx(
+        min(1, 2 * stats.binom.cdf(min(discordant), sum(discordant), 0.5))
+    )
+
+    a, c = np.array([pair for pair in zip(lates["a"], lates["c"], strict=True) if None not in pair]).T
+    for measure, values in (("length_emd", (a / 2, c / 2)), ("drift", ((a % 3 > 0) / 2, (c % 3 > 0) / 2))):
+        test = stats.ttest_rel(*values)
+        found = [rows[measure][key] for key in ("n", "ci_low", "ci_high", "p_value")]
+        assert found == pytest.approx([len(a), *test.confidence_interval(), test.pvalue])
+        family = table.filter(measure=measure)
+        assert family["p_holm"].min() == pytest.approx(min(1, 3 * family["p_value"].min()))
+
+    n, share, z = 60, lates["a"].count(0) / 60, stats.norm.ppf(0.975)
+    low = (share + z**2 / (2 * n) - z * np.sqrt(share * (1 - share) / n + z**2 / (4 * n**2))) / (1 + z**2 / n)
+    assert table.filter(measure="gene_recall", prediction_a="a")["ci_low"].item() == pytest.approx(low)
+
+    n_wrong = 60 - lates["a"].count(0)
+    assert (
+        f"a gets {n_wrong} reference genes wrong. The error that costs it the most is “splice site moved” ({n_wrong})"
+        in page
+    )
+    strata = read_tsv("out/strata.tsv").filter(prediction="a")
+    assert strata.select("by", "stratum", "n_genes", "n_right").rows() == [
+        (by, stratum, 60, 60 - n_wrong)
+        for by, stratum in (("exon count", "2"), ("length", "1-299"), ("sequence", "chr1"))
+    ]
+    assert strata["drifted_bases"].to_list() == [30 * lates["a"].count(1)] * 3
+
+
+def test_holm():
+    assert holm(np.array([0.04, 0.01, 0.03, 0.6])).tolist() == pytest.approx([0.09, 0.04, 0.09, 0.6])
+
+
+@settings(max_examples=25)
+@given(st.integers(), st.sampled_from(["gene", "transcript"]))
+def test_tracks_agree_with_the_definitions_and_every_id_can_be_shown(seed, unit):
+    reference, predicted = random_annotations(random.Random(seed))
+    evaluate(write("r", reference), write("p", predicted), pairing=unit, stop_codons="as-written").write(
+        "out", plots=False
+    )
+    shutil.rmtree("tracks", ignore_errors=True)
+    write_tracks(Path("tracks"), review(pl.read_parquet("out/transcripts.parquet"), ["p"], BenchmarkScope.CDS), ["p"])
+    found = set()
+    for line in Path("tracks/p.bed").read_text().splitlines()[2:]:
+        sequence, start, end, name, _, strand, *_ = line.split("\t")
+        found |= {(sequence, strand, name.split(":")[0], i + 1) for i in range(int(start), int(end))}
+    expected = set()
+    for pair in naive.pair_up(reference, predicted, unit)[0]:
+        ref, pred = naive.label_lists(pair, "cds")
+        first, t = min(naive.chain(t)[0][0] for t in pair if t), pair[0] or pair[1]
+        drifts = naive_metrics.frames(ref, pred)[1] or [0] * len(ref)
+        for i, (r, p, drift) in enumerate(zip(ref, pred, drifts, strict=True)):
+            kind = {(True, False): "missed", (False, True): "extra"}.get((r == "cds", p == "cds"), f"drift_{drift}")
+            if kind not in ("drift_0", "drift_inf"):
+                expected.add((t.sequence, t.strand, kind, abs(first + i)))
+    assert found == expected
+
+    for t in [*reference[:3], *predicted[:2]]:
+        assert any(t.id in line for line in gene_lines(find_genes(Path("out"), t.id, None, None)[0], 80, colour=False))
+        assert find_genes(Path("out"), t.gene, None, t.sequence)[0]
+
+
+def test_show_marks_the_edit_that_breaks_the_frame():
+    reference = Transcript("t", [(1, 30), (1001, 1030), (9001, 9030)], "-", "g")
+    # Read 5' to 3': three bases too many, then one too few.
+    predicted = Transcript("p", [(1, 30), (1002, 1030), (8998, 9030)], "-")
+    evaluate(write("r", [reference]), {"finder": write("p", [predicted])}).write("out", plots=False)
+    lines = cli("show", "out", "p").stdout.splitlines()
+    assert lines[:3] == ["g  chr1:1-9,030 (-)", "", "finder: splice site moved"]
+    ref, pred, mark = lines[3:6]
+    assert ref[mark.index("^")] == "x"
+    assert pred.index("=") < pred.index("+") < mark.index("^") < pred.index("2")
+    assert lines[6:8] == ["  3 bases extra at 8,998-9,000", "  1 base missed at 1,001-1,001: breaks the frame"]
+    assert max(map(len, lines)) <= 80
+
+
+def test_show_draws_a_fusion_with_both_genes():
+    reference = [Transcript("a", [(1, 90)]), Transcript("b", [(201, 230)])]
+    evaluate(write("r", reference), write("p", [Transcript("both", [(1, 90), (201, 230)])])).write("out", plots=False)
+    for wanted in ("a", "gb", "both"):
+        (picture,), _ = find_genes(Path("out"), wanted, None, None)
+        assert [track.name for panel in picture.panels for track in panel.tracks] == ["a", "both", "b"]
+
+
+def test_show_suggests_and_saves(example_report):
+    assert "The nearest: NM_006849" in cli("show", example_report, "nm_06849", exit=1).stderr
+    for suffix, magic in (("png", b"PNG"), ("svg", b"<svg"), ("pdf", b"%PDF")):
+        cli("show", example_report, "NM_006849", "-o", f"gene.{suffix}")
+        assert magic in Path(f"gene.{suffix}").read_bytes()[:300]
+
+
+def test_a_report_needs_the_folder_alone_and_gives_the_same_bytes(example_report):
+    shutil.copytree(
+        example_report, "moved", ignore=shutil.ignore_patterns("*.png", "*.html", "tracks", "comparison.tsv")
+    )
+    cli("report", "moved")
+    assert snapshot("moved") == snapshot(example_report)
+    groups = json.loads((example_report / "results.json").read_text())["settings"]["metrics"]
+    assert {path.stem for path in example_report.glob("*.png")} >= {*groups, "length_emd"} - {"diagnostic_depth"}
+
+
+@pytest.mark.parametrize("options", [{"scope": "transcript_exon"}, {"metrics": []}, {"region": "nowhere"}])
+def test_a_report_of_any_run(options):
+    page = reported(evaluate(REFERENCE, {"some": PREDICTIONS[0], "none": write("empty", "")}, **options))
+    assert "Gene browser" in page
+    assert sorted(path.name for path in Path("out/tracks").iterdir()) == ["none.bed", "some.bed"]
+
+
+def test_label_arrays_get_the_parts_that_apply():
+    labels, truth, predicted = LabelConfig(background=0, cds=1), [[0, 1, 1, 1], [0, 0]], [[1, 1, 1, 1], [0, 0]]
+    page = reported(evaluate_predictors(truth, {"a": truth, "b": predicted}, labels))
+    assert "Gene browser" in page
+    assert "Wilson" not in page
+    assert not Path("out/tracks").exists()
+    assert "1 base extra at 1-1: breaks the frame" in cli("show", "out", "0").stdout
+    evaluator = Evaluator(labels)
+    evaluator.add(truth, predicted)
+    assert "Gene browser" not in reported(evaluator.result())
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("results.json", "{", "damaged"),
+        ("results.json", "[]", "damaged"),
+        ("results.json", '{"schema_version": 99}', "upgrade genebench"),
+        ("transcripts.parquet", "PAR1", "damaged"),
+    ],
+)
+def test_a_damaged_folder(example_copy, name, content, message):
+    write(example_copy / name, content)
+    assert message in cli("report", example_copy, exit=1).stderr
