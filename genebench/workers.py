@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Literal
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, Literal, TypeVar
 
 from genebench.errors import UsageError
+
+T = TypeVar("T")
 
 _MOST_BY_DEFAULT = 8
 
@@ -22,6 +24,14 @@ class Workers(ThreadPoolExecutor):
         self.n += self.n == cores > 1
         self.progress = progress or (lambda step: None)
         super().__init__(self.n)
+
+    def submit(self, job: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        if self.n > 1:
+            return super().submit(job, *args, **kwargs)
+        # Even one worker beside the calling thread would be two cores.
+        done: Future[T] = Future()
+        done.set_result(job(*args, **kwargs))
+        return done
 
     def __exit__(self, *exception: object) -> Literal[False]:
         self.shutdown(cancel_futures=True)

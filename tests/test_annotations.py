@@ -110,3 +110,10 @@ def test_genes_as_long_as_the_coordinate_limit_are_counted_exactly():
     entry = score(genes, genes)
     assert entry["phase_drift"]["shift_counts"] == [10_000 * (10**12 - 1), 0, 0]
     assert sum(entry["diagnostic_depth"]["position_bias_paired"]["span"]) == 10_000 * (10**12 - 1)
+
+
+def test_repeats_of_one_chain_are_limited_only_when_both_sides_have_them():
+    copies = [Transcript(f"t{i}", [(1, 30)]) for i in range(6000)]
+    assert score(copies, copies[:3])["pairing"]["n_paired"] == 3
+    with pytest.raises(InputError, match="36,000,000 possible pairs"):
+        score(copies, copies)

@@ -78,7 +78,7 @@ def test_prediction_names():
     [
         'gzip -c "$P" | genebench eval "$R" - --json',
         'genebench eval <(cat "$R") stdin=<(gzip -c "$P") --json',
-        'mkfifo pipe; cat "$R" > pipe & genebench eval pipe stdin="$P" --json',
+        'mkfifo a b; (for i in {1..20}; do cat "$R"; done > a; cat "$P" > b) & genebench eval a stdin=b --json',
     ],
 )
 def test_pipes(command):

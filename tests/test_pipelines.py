@@ -135,7 +135,7 @@ HEADER = "species|reference|predictor|path\n"
 def test_a_typed_sheet():
     sheet = write("sheet", f"My benchmark\n\n{HEADER}# a remark\n fly |r.gff|a|a.gtf\nfly||b|b.gtf|\n")
     assert sample_sheet.read_sheet(sheet) == {
-        "fly": sample_sheet.Species("fly", "r.gff", "", {"a": "a.gtf", "b": "b.gtf"})
+        "fly": sample_sheet.Species("fly", "fly", "r.gff", "", {"a": "a.gtf", "b": "b.gtf"})
     }
 
 
@@ -147,7 +147,8 @@ def test_a_typed_sheet():
         (HEADER + "fly|r|a|\n", "line 2: the path is empty"),
         (HEADER + "fly|r|a|x\nfly|s|b|y\n", "line 3: fly already has the reference r"),
         (HEADER + "fly|r|a|x\nfly|r|a|y\n", "line 3: fly already has a prediction by a"),
-        (HEADER + "a b|r|a|x\na/b|r|a|y\n", "share the folder"),
+        (HEADER + "a b|r|a|x\na/b|r|a|y\n", "too much alike"),
+        (HEADER + "fly|r|a|x\nFly|r|b|y\n", "too much alike"),
         (HEADER.encode("utf-16"), "not UTF-8"),
     ],
 )

@@ -5,6 +5,8 @@ import re
 
 import pytest
 from helpers import Transcript, read_back, score, write
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from genebench import InputError, evaluate
 
@@ -147,3 +149,20 @@ def test_long_lines_are_fine_below_the_limit_and_in_fasta():
 
 def test_text_that_starts_like_a_zlib_stream():
     assert read_back(row("CDS", 1, 30, "Parent=t", sequence="x^1"))[0].sequence == "x^1"
+
+
+def test_rows_out_of_scope_have_no_say_in_genes():
+    rows = [row("exon", 1, 30, 'gene_id "g"; transcript_id "t"'), row("CDS", 1, 30, 'transcript_id "t"')]
+    assert shapes(rows) == shapes(rows[1:])
+
+
+@settings(max_examples=80)
+@given(st.lists(st.tuples(st.sampled_from("abcd"), st.integers(1, 25), st.integers(0, 8)), min_size=1, max_size=5))
+def test_proteins_are_split_as_defined(cds):
+    rows = {(name, start, start + extra) for name, start, extra in cds}
+    covered = {i for _, a, b in rows for i in range(a, b + 1)}
+    clash = any(x[0] != y[0] and x[1:] != y[1:] and min(x[2], y[2]) - max(x[1], y[1]) >= 2 for x in rows for y in rows)
+    names = sorted({name for name, _, _ in rows})
+    ids_name_exons = len(names) == len(rows) and len(covered) <= max(covered) - min(covered)
+    found = read_back([row("CDS", a, b, f"ID={name};Parent=t") for name, a, b in sorted(rows)])
+    assert [t.id for t in found] == (names if clash and not ids_name_exons else ["t"])

@@ -80,6 +80,8 @@ def test_regions_that_cannot_be_right():
         score(genes, genes, region="chr1:9-1")
     with pytest.raises(InputError, match=r"typo\.bed: No such file"):
         score(genes, genes, region="typo.bed")
+    with pytest.raises(InputError, match="has no regions"):
+        score(genes, genes, region=write("empty.bed", "# nothing\n"))
     with pytest.raises(InputError, match=r"bad\.bed, line 2"):
         score(genes, genes, exclude=write("bad.bed", "chr1|1|5\nchr1|9|x\n"))
 

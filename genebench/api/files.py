@@ -19,7 +19,7 @@ from genebench.io.gff.attributes import Condition
 from genebench.io.gff.reader import AnnotationReader, natural_scope
 from genebench.io.gff.scanner import Source
 from genebench.io.label_files import LabelFile, is_label_file
-from genebench.io.sources import check_one_stdin, named_predictions
+from genebench.io.sources import check_one_stdin, is_named_pipe, named_predictions
 from genebench.io.streams import PathLike, label_of
 from genebench.io.tables import as_regions, read_aliases, read_region_file, read_regions
 from genebench.options import AnnotationMode, BenchmarkScope, Isoforms, PairingUnit, StopCodons, metric_groups
@@ -122,8 +122,13 @@ def _read(
     workers: Workers,
 ) -> tuple[BenchmarkScope, list[Note], Input, list[Input]]:
     with ExitStack() as stack:
-        truth = stack.enter_context(closing(AnnotationReader(reference, conditions)))
-        others = [stack.enter_context(closing(AnnotationReader(source))) for source in predictions]
+        readers: list[AnnotationReader] = []
+        for source in (reference, *predictions):
+            # One writer may fill named pipes in turn, and then starts on this one only after the others.
+            for earlier in readers if is_named_pipe(source) else ():
+                earlier.drain(workers)
+            readers.append(stack.enter_context(closing(AnnotationReader(source, () if readers else conditions))))
+        truth, *others = readers
         scope, notes = (scope, []) if scope else natural_scope(truth, others)
         metric_groups(metrics, scope)
         # Each file is assembled while the next is scanned.

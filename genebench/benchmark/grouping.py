@@ -103,6 +103,13 @@ def max_by(group: Array, values: Array, n: int, empty: int = -(2**62)) -> Array:
     return most
 
 
+def varies_by(group: Array, values: Array) -> Array:
+    """For each row, whether its numbered group holds two different values."""
+    some = np.empty(count_groups(group), dtype=values.dtype)
+    some[group] = values
+    return flags(group[some[group] != values], len(some))[group]
+
+
 def flags(indices: Array, n: int) -> Array:
     """A mask of length `n` that is true at the indices."""
     mask = np.zeros(n, dtype=bool)

@@ -6,8 +6,8 @@ import numpy as np
 
 from genebench.benchmark.annotation import Annotation
 from genebench.benchmark.chains import Chains
-from genebench.benchmark.grouping import Array, components, count_groups, first_of_each, ranks
-from genebench.benchmark.intervals import Intervals, hull_by, joined, lay_out, union
+from genebench.benchmark.grouping import Array, components, count_groups, first_of_each, pack, ranks
+from genebench.benchmark.intervals import Intervals, hull_by, joined, lay_out, overlap_counts, union
 from genebench.errors import InputError
 
 MAX_CHAINS_PER_LOCUS = 5000
@@ -66,3 +66,17 @@ def place(annotation: Annotation, chains: Chains, label: str) -> Side:
             f"distinct chains; the limit is {MAX_CHAINS_PER_LOCUS:,}"
         )
     return side
+
+
+def check_repeats(reference: Side, predicted: Side) -> None:
+    """Genes that repeat each other's chains pass the limit on distinct chains, but cost as much to pair."""
+    if max(np.bincount(side.locus).max(initial=0) for side in (reference, predicted)) <= MAX_CHAINS_PER_LOCUS:
+        return
+    ref, pred = (first_of_each(ranks(pack(side.annotation.gene, side.chain))) for side in (reference, predicted))
+    rivals = overlap_counts(reference.chains.spans.take(ref), predicted.chains.spans.take(pred))
+    work = np.bincount(reference.locus[ref], rivals)
+    if work.max(initial=0) > MAX_CHAINS_PER_LOCUS**2:
+        raise InputError(
+            f"the locus of {reference.annotation.transcript_id[int(work.argmax())]} repeats its chains under so many "
+            f"genes that it has {work.max():,.0f} possible pairs; the limit is {MAX_CHAINS_PER_LOCUS**2:,}"
+        )

@@ -1,4 +1,4 @@
-"""Give each prediction its name."""
+"""Name the inputs of a run, and tell what kind of source each is."""
 
 import os
 import re
@@ -74,3 +74,8 @@ def distinct_names(candidates: list[list[str]]) -> list[str]:
 def check_one_stdin(sources: Iterable[Any]) -> None:
     if sum(isinstance(source, str | os.PathLike) and os.fspath(source) == STDIN for source in sources) > 1:
         raise UsageError("only one input can be standard input (-)")
+
+
+def is_named_pipe(source: Any) -> bool:
+    """Made by `mkfifo`, unlike standard input and `<(...)`, whose writers are already running."""
+    return not is_database(source) and Path(source).is_fifo() and not os.fspath(source).startswith(("/dev/", "/proc/"))

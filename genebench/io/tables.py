@@ -106,6 +106,8 @@ def read_regions(specs: Sequence[PathLike]) -> Regions:
         is_there = os.path.exists(spec) and not os.path.isdir(spec)
         if not isinstance(spec, str) or is_there or spec == STDIN or _REGION_FILE.search(spec):
             tables.append(read_region_file(spec))
+            if tables[-1].is_empty():
+                raise InputError(f"{label_of(spec)}: has no regions, so --region would keep nothing")
         else:
             typed.append(_typed_region(label_of(spec)))
     return as_regions(pl.concat([*tables, pl.DataFrame(typed, schema=_SCHEMA, orient="row")]))

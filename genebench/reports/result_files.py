@@ -35,8 +35,6 @@ def write_result(
             workers.submit(write_tsv, staging / PAIRS, tables),
             workers.submit(lambda: (staging / RESULTS).write_bytes(results_json.dumps(document).encode())),
         ]
-        if workers.n == 1:
-            jobs[-1].result()
         small = (draw(document) if draw else {}) | (multiqc_files(document, folder) if multiqc else {})
         for name, content in small.items():
             (staging / name).write_bytes(content)

@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +19,7 @@ class SheetError(ValueError):
 @dataclass
 class Species:
     name: str
+    folder: str
     reference: str = ""
     genome: str = ""
     predictions: dict[str, str] = field(default_factory=dict)
@@ -40,18 +42,19 @@ def read_sheet(path: str) -> dict[str, Species]:
             raise SheetError(f"{path}: no row gives the reference of {species.name}")
     if not found:
         raise SheetError(f"{path}: has no rows under its header")
-    return found
+    return {species.folder: species for species in found.values()}
 
 
 def _add(found: dict[str, Species], row: dict[str, str]) -> None:
     for column in ("species", "predictor", "path"):
         if not row.get(column):
             raise SheetError(f"the {column} is empty")
+    row |= {column: unicodedata.normalize("NFC", row[column]) for column in ("species", "predictor")}
     # The folder's name is a wildcard, which executors pass through shells and job names.
     folder = re.sub(r"[^\w.+-]+", "_", row["species"]).strip("._-") or "species"
-    species = found.setdefault(folder, Species(row["species"]))
+    species = found.setdefault(unicodedata.normalize("NFKC", folder).casefold(), Species(row["species"], folder))
     if species.name != row["species"]:
-        raise SheetError(f"{species.name!r} and {row['species']!r} would share the folder {folder}")
+        raise SheetError(f"the species {species.name!r} and {row['species']!r} are spelled too much alike")
     for column in ("reference", "genome"):
         given, before = os.path.expanduser(row.get(column, "")), getattr(species, column)
         if given and before and given != before:

@@ -12,6 +12,7 @@ from genebench.errors import UsageError
 
 # Stands in for ";" inside quotes, so that every remaining ";" ends an attribute.
 _QUOTED_SEMICOLON = "\x1f"
+_DEBRIS = "\r\0"
 _IS_GFF3 = r'^[\s;]*[^\s;="]+ *='
 _NEEDS_TIDYING = r'^ *"|(?:^|\s)#|^(?:[^"]*"[^";]*")*[^"]*"(?:[^"]*;|[^";]*" +[^;\s])'
 
@@ -94,7 +95,7 @@ class Attributes:
         self._joined = text.str.join("")
         everything = self._joined.item()
         self._has_equals, self._has_blanks, self._has_percent = (letter in everything for letter in "= %")
-        text = text.str.strip_chars_end("\r") if "\r" in everything else text
+        text = text.str.strip_chars_end(_DEBRIS) if any(letter in everything for letter in _DEBRIS) else text
         self.text = _tidied(text) if '"' in everything or "#" in everything else text
         self._was_tidied = self.text is not text
         self._absent = text.clear(len(text))

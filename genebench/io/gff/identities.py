@@ -6,14 +6,13 @@ import numpy as np
 
 from genebench.benchmark.grouping import (
     Array,
-    count_groups,
     equal_pairs,
     first_of_each,
     flags,
     max_by,
-    min_by,
     pack,
     ranks,
+    varies_by,
 )
 from genebench.io.gff.kinds import Kind
 from genebench.io.gff.numbering import NO_NAME, Names
@@ -32,19 +31,18 @@ class Identities(NamedTuple):
     """The ID of its gene, however found."""
 
 
-def identify(owners: Owners, declarations: Declarations, names: Names) -> tuple[Array, Identities]:
-    """The identity of each owner, and the identities."""
+def identify(owners: Owners, in_scope: Array, declarations: Declarations, names: Names) -> tuple[Array, Identities]:
+    """The identity of each owner, and the identities. Only owners in scope have a say in them."""
     identity = ranks(pack(owners.sequence, owners.strand, owners.id))
-    by_transcript_id = np.flatnonzero((owners.route == Route.TRANSCRIPT_ID) & (owners.gene_id != NO_NAME))
-    reused = _disagrees(identity[by_transcript_id], owners.gene_id[by_transcript_id], count_groups(identity))
-    if reused.any():
-        identity = ranks(pack(identity, np.where(reused[identity], owners.gene_id, NO_NAME)))
+    named = np.flatnonzero(in_scope & (owners.route == Route.TRANSCRIPT_ID) & (owners.gene_id != NO_NAME))
+    if (reused := identity[named[varies_by(identity[named], owners.gene_id[named])]]).size:
+        identity = ranks(pack(identity, np.where(np.isin(identity, reused), owners.gene_id, NO_NAME)))
 
     first = first_of_each(identity)
     own_id = owners.id[first]
-    gene_id = _least_name(identity, owners.gene_id, len(first), names)
+    gene_id = _least_name(identity[in_scope], owners.gene_id[in_scope], len(first), names)
     found = Identities(owners.sequence[first], owners.strand[first], own_id, gene_id, gene_id)
-    has_parent = flags(identity[owners.route == Route.PARENT], len(first))
+    has_parent = flags(identity[in_scope & (owners.route == Route.PARENT)], len(first))
     gene = _gene_of_parents(found, np.flatnonzero(has_parent), declarations, names)
     return identity, found._replace(gene=np.where((gene == NO_NAME) & (gene_id != own_id), gene_id, gene))
 
@@ -84,17 +82,12 @@ def _equal_rows(left: tuple[Array, ...], right: tuple[Array, ...]) -> tuple[Arra
     return equal_pairs(keys[: len(left[0])], keys[len(left[0]) :])
 
 
-def _disagrees(group: Array, values: Array, n: int) -> Array:
-    values = values.astype(np.int64)
-    return min_by(group, values, n) < max_by(group, values, n)
-
-
 def _least_name(group: Array, name: Array, n: int, names: Names) -> Array:
     """Each group's name. Of several, the first as text, so that row order cannot matter."""
     group, name = group[name != NO_NAME], name[name != NO_NAME]
     chosen = np.full(n, NO_NAME, dtype=np.int32)
     chosen[group] = name
-    if (torn := np.flatnonzero(flags(group[chosen[group] != name], n)[group])).size:
+    if (torn := np.flatnonzero(varies_by(group, name))).size:
         torn = torn[names.text(name[torn]).arg_sort().to_numpy()]
         first = torn[first_of_each(group[torn])]
         chosen[group[first]] = name[first]

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from genebench.benchmark.chains import Chains
-from genebench.benchmark.grouping import flags
 from genebench.benchmark.notes import Note, a_few
 from genebench.benchmark.reconcile import Input
 from genebench.errors import InputError
@@ -47,6 +46,10 @@ class AnnotationReader:
     def has_only_exons(self) -> bool:
         return Kind.EXON in self._scanner.kinds and not self.has_cds
 
+    def drain(self, workers: Workers) -> None:
+        """Read to the end before the scope is known, which is slower."""
+        self._scanner.scan_rest(None, workers)
+
     def scan(self, scope: BenchmarkScope, workers: Workers) -> None:
         if scope is BenchmarkScope.CDS and self.has_only_exons:
             raise InputError(f"{self.label}: has exons but no CDS. To score exons, give --scope transcript_exon.")
@@ -58,7 +61,8 @@ class AnnotationReader:
             types = a_few(sorted(self._scanner.types), 12)
             raise InputError(f"{self.label}: has no CDS and no exon rows. Its feature types are: {types}")
         backbone, extras = self._kinds_in(scope)
-        self._scanner.check_rows({*backbone, *extras})
+        self._kinds = [*backbone, *extras]
+        self._scanner.check_rows(set(self._kinds))
 
     def assemble(self, scope: BenchmarkScope) -> Input:
         annotation, notes = self._assembler.annotation(*self._kinds_in(scope), coding=scope is BenchmarkScope.CDS)
@@ -82,7 +86,7 @@ class AnnotationReader:
     def noncoding_parts(self) -> Chains:
         """The exon and UTR rows of each `Annotation.origin`."""
         rows = self._assembler
-        which = np.flatnonzero(flags(np.array([Kind.EXON, Kind.UTR]), len(Kind))[rows.kind])
+        which = np.flatnonzero(rows.is_of([Kind.EXON, Kind.UTR]))
         return Chains.fused(rows.group[which], rows.rows.take(which), rows.n_groups)
 
     def _kinds_in(self, scope: BenchmarkScope) -> tuple[list[Kind], list[Kind]]:
@@ -92,7 +96,7 @@ class AnnotationReader:
 
     @cached_property
     def _assembler(self) -> Assembler:
-        return Assembler(self.label, self._tabulator.finish(self._scanner.digests), self._tabulator)
+        return Assembler(self.label, self._tabulator.finish(self._scanner.digests), self._tabulator, self._kinds)
 
 
 def natural_scope(

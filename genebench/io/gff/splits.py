@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genebench.benchmark.chains import Chains, shared_bases
-from genebench.benchmark.grouping import Array, equal_pairs, first_of_each, max_by, min_by, pack, ranks
-from genebench.benchmark.intervals import Intervals, hull_by, joined, lay_out
+from genebench.benchmark.chains import Chains
+from genebench.benchmark.grouping import Array, equal_pairs, first_of_each, flags, max_by, pack, ranks, varies_by
+from genebench.benchmark.intervals import Intervals, first_overlap, hull_by, joined, lay_out, union
 from genebench.io.gff.numbering import NO_NAME
 
 
@@ -41,8 +41,7 @@ def separate_proteins(transcript: Array, rows: Intervals, cds_id: Array, is_stop
     # Rows that overlap by 3 bases lose that many in fusing, which rules out nearly every transcript.
     overlapping = np.bincount(transcript, rows.lengths, n) > fused.n_bases + 2
     cds = np.flatnonzero(overlapping[transcript] & ~is_stop)
-    ids = cds_id[cds].astype(np.int64)
-    cds = cds[(min_by(transcript[cds], ids, n) < max_by(transcript[cds], ids, n))[transcript[cds]]]
+    cds = cds[varies_by(transcript[cds], cds_id[cds])]
     split = _holds_several_proteins(transcript[cds], rows.take(cds), cds_id[cds], n)
 
     cds = cds[split[transcript[cds]]]
@@ -58,13 +57,14 @@ def separate_proteins(transcript: Array, rows: Intervals, cds_id: Array, is_stop
 def _holds_several_proteins(transcript: Array, rows: Intervals, cds_id: Array, n: int) -> Array:
     unique = first_of_each(ranks(pack(transcript, rows.start, rows.lengths, cds_id)))
     transcript, rows, cds_id = transcript[unique], rows.take(unique), cds_id[unique]
-    shift, _ = lay_out(hull_by(transcript, rows, n))
-    placed = Chains(np.arange(len(unique) + 1), rows.shifted(shift[transcript]))
-    place = pack(transcript, rows.start, rows.lengths)
-    clash = np.zeros(n, dtype=bool)
-    for i, j, shared in shared_bases(placed, placed):
-        differ = (cds_id[i] != cds_id[j]) & (np.minimum(cds_id[i], cds_id[j]) != NO_NAME) & (place[i] != place[j])
-        clash[transcript[i[differ & (shared > 2)]]] = True
+    # Less their last 2 bases, rows overlap if they did by more. A connected group of them with two IDs
+    # and two places must hold two neighbours that differ in both.
+    named = np.flatnonzero((cds_id != NO_NAME) & (rows.lengths > 2))
+    trimmed = Intervals(rows.start[named], rows.end[named] - 2)
+    trimmed = trimmed.shifted(lay_out(hull_by(transcript[named], trimmed, n))[0][transcript[named]])
+    group = first_overlap(trimmed, union(trimmed, fuse_touching=False))
+    mixed = varies_by(group, cds_id[named]) & varies_by(group, pack(trimmed.start, trimmed.lengths))
+    clash = flags(transcript[named[mixed]], n)
 
     with_own_id = first_of_each(ranks(pack(transcript, cds_id)))
     with_own_id = with_own_id[cds_id[with_own_id] != NO_NAME]

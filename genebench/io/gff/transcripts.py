@@ -19,17 +19,18 @@ from genebench.io.gff.splits import nearest_span, separate_proteins
 
 
 class Assembler:
-    """Sorts the part rows into groups, whatever the scope. A group is a transcript, or a few proteins."""
+    """Sorts the part rows into groups. A group is a transcript, or a few proteins."""
 
-    def __init__(self, label: str, tables: Tables, tabulator: Tabulator) -> None:
+    def __init__(self, label: str, tables: Tables, tabulator: Tabulator, kinds: Sequence[Kind]) -> None:
         self._label, self._tables, self._tabulator = label, tables, tabulator
         owners, parts, declarations, _ = tables
-        identity, self._identities = identify(owners, declarations, tabulator.ids)
+        self.kind = parts.kind
+        in_scope = flags(parts.owner.compress(self.is_of(kinds)), len(owners.id))
+        identity, self._identities = identify(owners, in_scope, declarations, tabulator.ids)
         self._identity = np.arange(len(self._identities.id))
         """The identity behind each group."""
         self.group = identity[parts.owner]
         self.rows = flip_minus(Intervals(parts.start, parts.end), (owners.strand == MINUS)[parts.owner])
-        self.kind = parts.kind
 
         nameless = np.flatnonzero((owners.id == NO_NAME)[parts.owner])
         self.group[nameless] = self._new_groups(self.group[nameless])
@@ -38,6 +39,9 @@ class Assembler:
     @property
     def n_groups(self) -> int:
         return len(self._identity)
+
+    def is_of(self, kinds: Sequence[Kind]) -> Array:
+        return np.logical_or.reduce([self.kind == kind.value for kind in kinds])
 
     def _new_groups(self, identity: Array) -> Array:
         self._identity = np.append(self._identity, identity)
@@ -75,10 +79,10 @@ class Assembler:
     ) -> tuple[Annotation, list[Note]]:
         """The transcripts that have a row of a backbone kind. Rows of the extra kinds join them."""
         parts, n = self._tables.parts, self.n_groups
-        wanted = flags(np.array([*backbone, *extras]), len(Kind))[self.kind]
+        wanted = self.is_of([*backbone, *extras])
         pseudo = wanted & parts.pseudo & coding
         wanted &= ~pseudo
-        is_transcript = flags(self.group[wanted & flags(np.array(backbone), len(Kind))[self.kind]], n)
+        is_transcript = flags(self.group[wanted & self.is_of(backbone)], n)
         row = np.flatnonzero(wanted & is_transcript[self.group])
         transcript, rows = self.group[row], self.rows.take(row)
         chains = Chains.fused(transcript, rows, n)
