@@ -16,10 +16,10 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# An environment of its own, with the product alone: MultiQC brings a slower build of Polars.
+# Installed as users install it, and apart: MultiQC brings a slower build of Polars.
 benchmark:
 	$(PYTHON) -m venv .venv-benchmark
-	.venv-benchmark/bin/pip install --quiet --editable '.[workflow]'
+	.venv-benchmark/bin/pip install --quiet '.[workflow]'
 	.venv-benchmark/bin/python benchmarks/run.py $(SUITES)
 
 $(VENV)/.product: pyproject.toml

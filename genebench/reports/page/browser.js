@@ -33,7 +33,7 @@ const columns = [
   { title: "Drifted bases", value: row => (pairs.phase_skip[row] < 0 ? pairs.drifted[row] : null), numeric: true },
   { title: "EMD", value: row => pairs.length_emd[row], numeric: true },
 ];
-const byPlace = (a, b) => compare(pairs.sequence[a], pairs.sequence[b]) || pairs.start[a] - pairs.start[b] || a - b;
+const byPlace = (a, b) => compare(pairs.sequence[a], pairs.sequence[b]) || pairs.start[a] - pairs.start[b] || pairs.prediction[a] - pairs.prediction[b];
 const allRows = [...pairs.start.keys()].sort(byPlace);
 
 // Each takes the value of the field of its name, and returns a test for a row.

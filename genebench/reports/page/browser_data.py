@@ -18,7 +18,12 @@ from genebench.reports.wording import STRETCH_WORDS
 
 def browser_data(reviewed: Review, views: Views, genes: pl.DataFrame, names: list[str]) -> str:
     """Columns as JSON, gzipped and in base64, which no ID can break out of."""
-    pairs, stretches = reviewed
+    # A gene's pairs are much alike, so side by side they compress to a fraction.
+    order = np.argsort(views.of_pair, kind="stable")
+    new_row = pl.Series(np.argsort(order))
+    pairs = reviewed.pairs[order]
+    stretches = reviewed.stretches.with_columns(row=new_row.gather(reviewed.stretches["row"]))
+    stretches = stretches.sort("row", maintain_order=True)
     row, start, end = (stretches[name].to_numpy() for name in ("row", "start", "end"))
     # Steps from one stretch to the next compress far better than positions.
     origin = np.where(heads(row), pairs["start"].to_numpy()[row], previous(start, 0))
@@ -46,7 +51,7 @@ def browser_data(reviewed: Review, views: Views, genes: pl.DataFrame, names: lis
             gene="reference_gene_number",
             drifted=pl.col("shift_1") + pl.col("shift_2"),
             verdict=verdicts(pairs),
-            view=pl.Series(views.of_pair),
+            view=pl.Series(views.of_pair[order]),
             n_stretches=pl.Series(np.bincount(row, minlength=len(pairs))),
         ).to_dict(as_series=False),
         "stretches": {
@@ -56,7 +61,7 @@ def browser_data(reviewed: Review, views: Views, genes: pl.DataFrame, names: lis
             "breaks": stretches["breaks_frame"].arg_true().to_list(),
         },
         "members": {
-            "row": views.members["row"].to_list(),
+            "row": new_row.gather(views.members["row"]).to_list(),
             "count": np.bincount(views.members["view"].to_numpy()).tolist(),
         },
         **{

@@ -81,7 +81,8 @@ function drawPanel(data, row, blocks, scale) {
 function drawGene(data, chosen) {
   const { pairs } = data, view = pairs.view[chosen];
   const members = data.members.row.slice(data.firstMember[view], data.firstMember[view + 1]);
-  const rows = [...new Set([chosen, ...members])].slice(0, data.mostPairs).sort((a, b) => a - b);
+  const shown = new Set([...new Set([chosen, ...members])].slice(0, data.mostPairs));
+  const rows = members.filter(row => shown.has(row));
   const blocks = rows.map(row => blocksOf(data, row)), all = blocks.flat();
   const scale = scaleFor(all, pairs.strand[chosen] === "-", data.gapRoom);
   const low = all.reduce((least, b) => Math.min(least, b.start), Infinity), high = all.reduce((most, b) => Math.max(most, b.end), 0);
