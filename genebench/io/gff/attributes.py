@@ -12,9 +12,15 @@ from genebench.errors import UsageError
 
 # Stands in for ";" inside quotes, so that every remaining ";" ends an attribute.
 _QUOTED_SEMICOLON = "\x1f"
+_NULL = pl.Series([None], dtype=pl.String)
 _DEBRIS = "\r\0"
 _IS_GFF3 = r'^[\s;]*[^\s;="]+ *='
 _NEEDS_TIDYING = r'^ *"|(?:^|\s)#|^(?:[^"]*"[^";]*")*[^"]*"(?:[^"]*;|[^";]*" +[^;\s])'
+_BEFORE_KEY, _AFTER_KEY = pl.col("field_0"), pl.col("field_1")
+_VALUE = _AFTER_KEY.str.split_exact(";", 0).struct.field("field_0")
+_WITHIN_OTHER_TEXT = _AFTER_KEY.is_not_null() & ~(
+    (_BEFORE_KEY == "") | _BEFORE_KEY.str.ends_with(";") | _BEFORE_KEY.str.ends_with("; ")
+)
 
 
 class Condition(NamedTuple):
@@ -98,7 +104,7 @@ class Attributes:
         text = text.str.strip_chars_end(_DEBRIS) if any(letter in everything for letter in _DEBRIS) else text
         self.text = _tidied(text) if '"' in everything or "#" in everything else text
         self._was_tidied = self.text is not text
-        self._absent = text.clear(len(text))
+        self._absent = _NULL.new_from_index(0, len(text))
 
     def holds(self, literal: str) -> bool:
         return bool(self._joined.str.contains(literal, literal=True).item())
@@ -130,11 +136,8 @@ class Attributes:
 def _value_after(text: pl.Series, key: str) -> pl.Series:
     """What follows the key in the first attribute that starts with it."""
     # Splitting is three times as fast as a pattern, which is kept for keys that first occur within other text.
-    before, after = text.str.splitn(key, 2).struct.unnest()
-    if after.null_count() == len(after):
-        return after
-    value = after.str.split_exact(";", 0).struct[0]
-    within = ~(before.str.ends_with(";") | (before == "") | before.str.ends_with("; ")) & after.is_not_null()
+    split = text.to_frame("text").select_seq(pl.col("text").str.splitn(key, 2)).to_series()
+    value, within = split.struct.unnest().select_seq(_VALUE, _WITHIN_OTHER_TEXT)
     if within.any():
         rows = within.arg_true()
         value = value.scatter(rows, text[rows].str.extract(f"(?:^|;) *{key}([^;]*)"))

@@ -1,4 +1,4 @@
-"""Split a chunk of lines into columns, and find the lines that are no valid features."""
+"""Tell a chunk's features from its other lines, and find those that are not valid."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -12,8 +12,9 @@ import polars as pl
 from genebench.benchmark.grouping import Array, heads
 from genebench.benchmark.intervals import Intervals
 from genebench.io.gff.causes import MAX_COORDINATE, STRAND_CODES, why_invalid
+from genebench.io.gff.columns import as_records, numbered, split_rows
 from genebench.io.gff.kinds import LAST_PART, Kind, kind_of
-from genebench.io.streams import COLUMNS, PADDING, lines_of, starts_overlong
+from genebench.io.streams import lines_of, starts_overlong
 
 _NO_STRAND = -1
 _IGNORED = r'^[\s\x{feff}"\x1a]*(?:#|$|(?:track|browser)(?:\s|$))'
@@ -56,72 +57,37 @@ class Features(NamedTuple):
 
 
 def split_chunk(chunk: bytes, needless: pl.Expr | None, more_columns: Sequence[str]) -> tuple[Features, Findings]:
-    shared = list(dict.fromkeys(["sequence", "type", "strand", "attributes", *more_columns]))
     # The lines as they were written are needed only where something is out of the ordinary.
-    text = cache(partial(lines_of, chunk))
-    rows = _read_columns(chunk, shared, pl.Int64)
-    findings = Findings(n_lines=len(rows))
-    if needless is not None:
-        rows = rows.filter(~(needless & pl.col("attributes").is_not_null()).fill_null(False))
-    rows = rows.rechunk()
-    line = rows["line"].to_numpy()
-    wide = rows["attributes"].is_not_null().to_numpy(writable=True)
-    if not wide.all():
-        wide[~wide] = (text()[line[~wide]].str.count_matches("\t", literal=True) >= 7).to_numpy()
-    start, end, has_numbers = _coordinates(rows)
-    if (wide & ~has_numbers).any():
-        padded = _read_columns(chunk, [], pl.String)[line - 1]
-        start, end, has_numbers = _coordinates(padded.select(pl.col("start", "end").str.strip_chars(PADDING)))
-    valid = (start >= 1) & (start <= end) & (end <= MAX_COORDINATE)
-
-    opens = heads(valid, has_numbers, wide) | ~wide
-    for name in shared:
-        opens[1:] |= rows[name][1:].ne_missing(rows[name][:-1]).to_numpy()
-    first = np.flatnonzero(opens)
-    records = rows.select(shared)[first].fill_null("")
-    sequence = records["sequence"].str.strip_chars(PADDING)
-    type_number, types = _numbered(records["type"])
+    lines = cache(partial(lines_of, chunk))
+    rows = split_rows(chunk, needless, more_columns, lines)
+    valid = (rows.start >= 1) & (rows.start <= rows.end) & (rows.end <= MAX_COORDINATE)
+    first = np.flatnonzero(rows.differs | heads(valid, rows.numeric, rows.wide) | ~rows.wide)
+    records, line, wide = as_records(rows.text[first]), rows.line[first], rows.wide[first]
+    (type_number, types), (strand_number, strands) = numbered(records, "type"), numbered(records, "strand")
     kind = np.array([kind_of(name) for name in types], dtype=np.int8)[type_number]
-    strand_number, strands = _numbered(records["strand"])
     strand = np.array([STRAND_CODES.get(name, _NO_STRAND) for name in strands], dtype=np.int8)[strand_number]
 
-    is_comment = (sequence.str.starts_with("#") | sequence.str.starts_with(">")).to_numpy()
-    keep = wide[first] & (has_numbers[first] | (kind != Kind.OTHER.value)) & ~is_comment
+    findings = Findings(rows.n_lines)
+    keep = wide & (rows.numeric[first] | (kind != Kind.OTHER.value)) & ~records["is_comment"].to_numpy()
     if not keep.all():
-        _inspect_others(line[first[~keep]], wide[first[~keep]], text(), findings)
-        keep &= line[first] < (findings.fasta.number if findings.fasta else findings.n_lines + 1)
+        _inspect_others(line[~keep], wide[~keep], lines(), findings)
+        keep &= line < (findings.fasta.number if findings.fasta else rows.n_lines + 1)
     if starts_overlong(chunk) and not (findings.fasta and findings.fasta.number == 1):
-        findings.strays.insert(0, Line(1, text()[1]))
+        findings.strays.insert(0, Line(1, lines()[1]))
     if keep.any():
-        findings.first_feature = int(line[first[keep.argmax()]])
+        findings.first_feature = int(line[keep.argmax()])
         findings.types = {types[number] for number in np.flatnonzero(np.bincount(type_number[keep]))}
-        unsound = keep & ~(valid[first] & (strand != _NO_STRAND) & (sequence != "").to_numpy())
-        _record_faults(line[first[unsound]], kind[unsound], text, findings)
-        if keep[-1] and line[-1] == findings.n_lines and not chunk.endswith(b"\n"):
+        unsound = keep & ~(valid[first] & (strand != _NO_STRAND) & records["has_sequence"].to_numpy())
+        _record_faults(line[unsound], kind[unsound], lines, findings)
+        if keep[-1] and rows.line[-1] == rows.n_lines and not chunk.endswith(b"\n"):
             _check_last_row(records["attributes"][-1], Kind(kind[-1]), findings)
 
     n_rows = np.diff(first, append=len(valid))
-    intervals = Intervals((start - 1) * valid, end * valid).take(np.repeat(keep, n_rows))
-    record = np.repeat(np.arange(keep.sum()), n_rows[keep])
-    return Features(records.with_columns(sequence).filter(keep), kind[keep], strand[keep], record, intervals), findings
-
-
-def _read_columns(chunk: bytes, names: Sequence[str], coordinate_type: type[pl.DataType]) -> pl.DataFrame:
-    """A row for every line. What is missing, empty or no number is null."""
-    schema = {name: coordinate_type if name in ("start", "end") else pl.String for name in COLUMNS}
-    options = {"truncate_ragged_lines": True, "ignore_errors": True}
-    scan = pl.scan_csv(chunk, separator="\t", quote_char=None, schema=schema, **options)  # type: ignore[arg-type]
-    return scan.select(*names, "start", "end").collect().with_row_index("line", 1)
-
-
-def _coordinates(rows: pl.DataFrame) -> tuple[Array, Array, Array]:
-    start, end = (rows[name].cast(pl.Int64, strict=False) for name in ("start", "end"))
-    return start.fill_null(0).to_numpy(), end.fill_null(0).to_numpy(), (start + end).is_not_null().to_numpy()
-
-
-def _numbered(column: pl.Series) -> tuple[Array, list[str]]:
-    distinct = column.unique()
-    return column.cast(pl.Enum(distinct)).to_physical().to_numpy(), [name.strip(PADDING) for name in distinct.to_list()]
+    intervals = Intervals((rows.start - 1) * valid, rows.end * valid)
+    if not keep.all():
+        records, kind, strand = records.filter(keep), kind[keep], strand[keep]
+        intervals, n_rows = intervals.take(np.repeat(keep, n_rows)), n_rows[keep]
+    return Features(records, kind, strand, np.repeat(np.arange(len(kind)), n_rows), intervals), findings
 
 
 def _inspect_others(line: Array, wide: Array, lines: pl.Series, findings: Findings) -> None:

@@ -32,7 +32,7 @@ class Names:
             named = np.flatnonzero(np.logical_and.reduce([hashes != none for none in self._none]))
             new = heads(hashes[named])
             first = named.compress(new)
-            strings = text.gather(first)
+            strings = text[first]
             with self._lock:
                 before = len(self._strings)
                 self._strings.append(strings)

@@ -127,12 +127,12 @@ class Tabulator:
 
     def _flags(self, records: pl.DataFrame, attributes: Attributes) -> tuple[Array, Array, list[str]]:
         """Each record's `--where` bits and whether it is a pseudogene's; and the circular sequences."""
+        marks = np.zeros(len(records), dtype=np.int64 if self.conditions else np.int8)
+        if not (self.conditions or attributes.holds("pseudo") or attributes.holds("Is_circular")):
+            return marks, np.zeros(len(records), dtype=bool), []
         frame = records.with_columns(attributes=attributes.text)
-        marks = np.zeros(len(frame), dtype=np.int64 if self.conditions else np.int8)
         for bit, condition in enumerate(self.conditions):
             marks[frame.select(condition.is_met).to_series().to_numpy()] |= 1 << bit
-        if not (attributes.holds("pseudo") or attributes.holds("Is_circular")):
-            return marks, np.zeros(len(frame), dtype=bool), []
         pseudo = frame.select(has_value("pseudo", "true")).to_series().to_numpy()
         return marks, pseudo, frame.filter(has_value("Is_circular", "(?i:true)"))["sequence"].to_list()
 
