@@ -61,6 +61,11 @@ class Chains:
     def gaps(self) -> Intervals:
         return Intervals(self.segments.end[self.before_gap], self.segments.start[self.before_gap + 1])
 
+    @property
+    def last_segments(self) -> Intervals:
+        """Of the chains that are not empty."""
+        return self.segments.take(self.offsets[1:][self.counts > 0] - 1)
+
     def total(self, per_segment: Array) -> Array:
         """Add up one integer per segment, by chain."""
         return np.diff(offsets_of(per_segment)[self.offsets])
@@ -69,6 +74,9 @@ class Chains:
         """The chains at these indices; -1 gives an empty one."""
         counts = np.append(self.counts, 0)[which]
         return Chains(offsets_of(counts), self.segments.take(ranges(self.offsets[which], counts)))
+
+    def without_empty(self) -> "Chains":
+        return Chains(np.append(0, self.offsets[1:][self.counts > 0]), self.segments)
 
     def shifted(self, by: Array) -> "Chains":
         return Chains(self.offsets, self.segments.shifted(np.repeat(by, self.counts)))

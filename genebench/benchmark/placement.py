@@ -13,12 +13,12 @@ from genebench.errors import InputError
 MAX_CHAINS_PER_LOCUS = 5000
 
 
-def common_axis(*annotations: Annotation) -> list[Chains]:
-    """The chains of annotations that number their sequences alike, with all tracks end to end."""
+def common_axis(*annotations: Annotation) -> list[Array]:
+    """Each transcript's shift onto an axis of all tracks, for annotations that number their sequences alike."""
     track = np.concatenate([a.track for a in annotations])
     spans = joined(*(a.chains.spans for a in annotations))
     shift, _ = lay_out(hull_by(track, spans, count_groups(track)))
-    return [a.chains.shifted(shift[a.track]) for a in annotations]
+    return [shift[a.track] for a in annotations]
 
 
 def fingerprints(intervals: Intervals) -> Array:
@@ -52,7 +52,8 @@ class Side:
     locus: Array
 
 
-def place(annotation: Annotation, chains: Chains, label: str) -> Side:
+def place(annotation: Annotation, shift: Array, label: str) -> Side:
+    chains = annotation.chains.shifted(shift)
     key = chains.total(fingerprints(chains.segments))
     cover = union(chains.segments, fuse_touching=False)
     block = np.searchsorted(cover.end, chains.segments.start, side="right")

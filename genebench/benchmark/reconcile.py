@@ -80,7 +80,9 @@ class Reconciler:
         """The reference and one prediction, as they are to be scored."""
         reference, prediction = self.reference, self._predictions[index]
         if self._rules.adds_stops and not self._rules.genome:
-            votes = stop_codons.last_segment_votes(*common_axis(self._whole.annotation, prediction.annotation))
+            sides = self._whole.annotation, prediction.annotation
+            shifts = zip(sides, common_axis(*sides), strict=True)
+            votes = stop_codons.last_segment_votes(*(side.chains.last_segments.shifted(by) for side, by in shifts))
             evidence = f"as {max(votes[1:]):,} of {votes[0]:,} comparable last segments were 3 bases short"
             short = stop_codons.side_without_stops(votes)
             if short == "reference":

@@ -77,7 +77,8 @@ def measure_runs(runs: list[LabelRuns], groups: list[EvalMetrics]) -> Measures:
     measures = Measures()
     for structure in map(Structure, runs):
         measures.merge(metrics.measure(structure, groups))
-        measures.add(stop_votes=last_segment_votes(structure.reference.chains, structure.predicted.chains))
+        sides = structure.reference, structure.predicted
+        measures.add(stop_votes=last_segment_votes(*(side.chains.last_segments for side in sides)))
     return measures
 
 
@@ -114,6 +115,7 @@ def compare(
         "stop_codons_added_to": added.get((reference.stops_added, prediction.stops_added)),
         "accuracy": accuracy.result().table,
         "pairing": pairs.counts() | {"n_split": int(split.sum()), "n_fused": int(fused.sum())},
-        **metrics.summarize(measures, groups),
     }
+    for part in pool.map(lambda group: metrics.summarize(measures, [group]), groups):
+        numbers |= part
     return Comparison(reference, prediction, accuracy.result(), pairs, split, fused, measures, numbers, scope)

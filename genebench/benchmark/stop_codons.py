@@ -12,9 +12,9 @@ from genebench.benchmark.intervals import Intervals
 _FEWEST_SEGMENTS = 5
 
 
-def last_segment_votes(reference: Chains, predicted: Chains) -> Array:
+def last_segment_votes(reference: Intervals, predicted: Intervals) -> Array:
     """Of the last segments that begin alike: how many, and how many are 3 bases short on each side."""
-    ref, pred = _longest_last_segments(reference), _longest_last_segments(predicted)
+    ref, pred = (last.take(best_of_each(ranks(last.start), last.end)) for last in (reference, predicted))
     i, j = equal_pairs(ref.start, pred.start)
     lead = pred.end[j] - ref.end[i]
     return np.array([len(lead), np.count_nonzero(lead == 3), np.count_nonzero(lead == -3)])
@@ -26,11 +26,6 @@ def side_without_stops(votes: Array) -> str | None:
         if n >= _FEWEST_SEGMENTS and 5 * count >= 4 * n:
             return side
     return None
-
-
-def _longest_last_segments(chains: Chains) -> Intervals:
-    last = chains.segments.take(chains.offsets[1:][chains.counts > 0] - 1)
-    return last.take(best_of_each(ranks(last.start), last.end))
 
 
 def can_grow(annotation: Annotation) -> Array:

@@ -29,7 +29,7 @@ def limit_libraries(threads: int | None = None) -> None:
 def _reuse_memory() -> None:
     """Fresh pages cost as much as the arithmetic done on them, so let all threads share freed ones."""
     os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1")
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,dirty_decay_ms:2000")
     if sys.platform == "linux":
         with suppress(AttributeError):
             for setting in ((_M_ARENA_MAX, 1), (_M_MMAP_THRESHOLD, 32 << 20), (_M_TRIM_THRESHOLD, 256 << 20)):

@@ -28,7 +28,7 @@ def write_transcripts(path: Path, scored: Mapping[str, Comparison | ArrayCompari
     if parts:
         with path.open("wb") as file:
             pl.concat(parts).write_parquet(
-                file, compression="zstd", compression_level=1, row_group_size=_ROW_GROUP, metadata={"note": SIGNATURE}
+                file, compression="snappy", statistics=False, row_group_size=_ROW_GROUP, metadata={"note": SIGNATURE}
             )
 
 

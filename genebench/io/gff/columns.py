@@ -16,9 +16,8 @@ from genebench.io.streams import COLUMNS, PADDING
 _START, _END = (pl.col(name).cast(pl.Int64, strict=False) for name in ("start", "end"))
 _COORDINATES = [_START.fill_null(0), _END.fill_null(0), (_START.is_not_null() & _END.is_not_null()).alias("numeric")]
 _HAS_ATTRIBUTES = pl.col("attributes").is_not_null()
-_SEQUENCE = pl.col("sequence").fill_null("").str.strip_chars(PADDING)
+_SEQUENCE = pl.col("sequence")
 _RECORD = [
-    _SEQUENCE,
     pl.col("attributes").fill_null(""),
     pl.col("type").hash().alias("type_hash"),
     pl.col("strand").hash().alias("strand_hash"),
@@ -73,7 +72,7 @@ def _read(chunk: bytes, names: Sequence[str], coordinate_type: type[pl.DataType]
 
 def as_records(text: pl.DataFrame) -> pl.DataFrame:
     """Trims the sequence, and adds `is_comment`, `has_sequence` and what `numbered` needs."""
-    return text.with_columns_seq(_RECORD)
+    return text.with_columns_seq(_SEQUENCE.fill_null("").str.strip_chars(PADDING)).with_columns_seq(_RECORD)
 
 
 def numbered(records: pl.DataFrame, name: str) -> tuple[Array, list[str]]:

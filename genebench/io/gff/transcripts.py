@@ -8,7 +8,7 @@ import polars as pl
 
 from genebench.benchmark.annotation import MINUS, STRANDS, Annotation, flip_minus
 from genebench.benchmark.chains import Chains
-from genebench.benchmark.grouping import Array, components, first_of_each, flags, pack, ranks
+from genebench.benchmark.grouping import Array, components, count_groups, first_of_each, flags, min_by, pack, ranks
 from genebench.benchmark.intervals import Intervals
 from genebench.benchmark.notes import Note, counted
 from genebench.io.gff.identities import declared_by, identify
@@ -83,7 +83,8 @@ class Assembler:
         pseudo = wanted & parts.pseudo & coding
         wanted &= ~pseudo
         is_transcript = flags(self.group[wanted & self.is_of(backbone)], n)
-        row = np.flatnonzero(wanted & is_transcript[self.group])
+        used = wanted & is_transcript[self.group]
+        row = np.flatnonzero(used)
         transcript, rows = self.group[row], self.rows.take(row)
         chains = Chains.fused(transcript, rows, n)
         group, own_id = np.arange(n), self._identities.id[self._identity]
@@ -95,6 +96,7 @@ class Assembler:
                 split = flags(proteins.transcript, n)
                 stays, n_split = ~split[transcript], int(split.sum())
                 row = np.append(row[stays], row[proteins.row])
+                used = flags(row, len(used))
                 transcript = np.append(transcript[stays], n + proteins.protein_of_row)
                 group = np.append(group, proteins.transcript)
                 own_id = np.append(own_id, np.where(proteins.id == NO_NAME, own_id[proteins.transcript], proteins.id))
@@ -102,8 +104,7 @@ class Assembler:
 
         kept = np.flatnonzero(chains.counts)
         has_stop_row = flags(transcript[self.kind[row] == Kind.STOP_CODON], len(group))
-        used = flags(row, len(wanted))
-        annotation, n_joined = self._with_genes(group[kept], own_id[kept], has_stop_row[kept], chains.take(kept))
+        annotation, n_joined = self._with_genes(group[kept], own_id[kept], has_stop_row[kept], chains.without_empty())
         passes = self._passes_conditions(group, transcript, row, used)[kept]
         changes = {
             "pseudogene_rows": (pseudo.sum(), "row", "dropped {} marked pseudo=true"),
@@ -186,7 +187,7 @@ def _with_stand_in_ids(annotation: Annotation) -> Annotation:
 
 def _named_after_earliest(annotation: Annotation) -> Annotation:
     """Number genes by their earliest transcript, which also lends its ID to a gene that has none."""
-    gene = ranks(annotation.gene)
-    earliest = first_of_each(gene)[gene]
+    n = len(annotation)
+    earliest = min_by(annotation.gene, np.arange(n), count_groups(annotation.gene))[annotation.gene]
     gene_id = annotation.gene_id.fill_null(annotation.transcript_id.gather(earliest))
-    return replace(annotation, gene=ranks(earliest), gene_id=gene_id)
+    return replace(annotation, gene=np.cumsum(flags(earliest, n))[earliest] - 1, gene_id=gene_id)
