@@ -100,8 +100,8 @@ def _side_by_side(document: Json, names: list[str], first: int) -> Iterator[str]
     titles = [shortened(name, 100) for name in names]
     if any(len(title) > width for title in titles):
         titles = [f"[{first + i + 1}]" for i in range(len(names))]
-        keys = (f"{title}\xa0{shortened(name, 60)}" for title, name in zip(titles, names, strict=True))
-        yield from wrapped("Predictions", "  ".join(keys))
+        keys = (f"{title} {shortened(name, 60 if roomy else 28)}" for title, name in zip(titles, names, strict=True))
+        yield from wrapped("Predictions", "  ".join(key.replace(" ", "\xa0") for key in keys))
     rows: list[Row] = []
 
     def add(label: str, cell: Callable[[Json], str | float | None]) -> None:

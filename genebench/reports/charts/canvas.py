@@ -127,7 +127,9 @@ class BarRows:
         for label, centre in zip(self._labels, self.centres, strict=True):
             canvas.text(left - 0.1, top + centre * self._row, label, ha="right")
         for i, caption in enumerate(self._captions):
-            canvas.text(left, top + (i + 0.75) * self._row, caption, size=7.5, color=GREY)
+            # A letter is about 0.008 inches wide for each point of its size.
+            size = min(7.5, (WIDTH - left) / (0.008 * max(map(len, self._captions))))
+            canvas.text(left, top + (i + 0.75) * self._row, caption, size=size, color=GREY)
         return panels
 
     def bars(
