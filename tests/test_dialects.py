@@ -57,9 +57,11 @@ def test_the_reader_agrees_with_gffutils(dialect, seed):
         expected[own] = before._replace(segments=(*before.segments, (cds.start, cds.end)))
     assert read_back(path) == sorted(expected.values())
     assert read_back(database) == sorted(expected.values())
+    database.conn.close()
 
 
 def test_a_database_scores_as_its_file():
     database = gffutils.create_db(str(REFERENCE), ":memory:", merge_strategy="create_unique")
     entry = evaluate(database, {"p": PREDICTIONS[0]}).to_dict()["predictions"]["p"]
+    database.conn.close()
     assert entry | {"notes": []} == score(REFERENCE, PREDICTIONS[0]) | {"notes": []}

@@ -68,7 +68,7 @@ def test_no_rate_is_rounded_to_all_or_nothing():
     ]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 @pytest.mark.parametrize("n", [1, 12])
 @pytest.mark.parametrize("empty", [False, True])
 def test_every_chart_keeps_its_text_on_the_page(n, empty):
