@@ -65,6 +65,8 @@ def test_region_and_exclude_agree_with_their_definitions(seed):
     assert read_back(transcripts, region=bed) == sorted(inside)
     assert read_back(transcripts, region=[f"{name}:{a}-{b}" for name, a, b in regions]) == sorted(inside)
     assert read_back(transcripts, exclude=bed) == read_back(transcripts, exclude=gff) == sorted(clear)
+    apart = [write(f"{i}.bed", f"{name}|{a - 1}|{b}\n") for i, (name, a, b) in enumerate(regions)]
+    assert read_back(transcripts, exclude=apart) == sorted(clear)
 
 
 @pytest.mark.parametrize("text", ["chr1", "1:1,001-2,000", "CHR1:1001..2000", " chr1: 1001 - 2000 "])

@@ -21,7 +21,7 @@ from genebench.io.gff.scanner import Source
 from genebench.io.label_files import LabelFile, is_label_file
 from genebench.io.sources import check_one_stdin, is_named_pipe, named_predictions
 from genebench.io.streams import PathLike, label_of
-from genebench.io.tables import as_regions, read_aliases, read_region_file, read_regions
+from genebench.io.tables import read_aliases, read_region_files, read_regions
 from genebench.options import AnnotationMode, BenchmarkScope, Isoforms, PairingUnit, StopCodons, metric_groups
 from genebench.workers import Workers
 
@@ -41,7 +41,7 @@ def evaluate(
     genetic_code: int = 1,
     alias: PathLike | None = None,
     region: PathLike | Iterable[PathLike] | None = None,
-    exclude: PathLike | None = None,
+    exclude: PathLike | Iterable[PathLike] | None = None,
     where: str | Iterable[str] | None = None,
     shared_sequences: bool = False,
     labels: LabelConfig | str | None = None,
@@ -55,10 +55,11 @@ def evaluate(
     called with a line of text at each step. Raises `InputError` or `UsageError`, both `ValueError`s.
     """
     named = named_predictions(predictions)
-    regions, conditions = _listed(region), [Condition.parse(text) for text in _listed(where)]
+    regions, excluded = _listed(region), _listed(exclude)
+    conditions = [Condition.parse(text) for text in _listed(where)]
     if len(conditions) > _MOST_CONDITIONS:
         raise UsageError(f"the limit is {_MOST_CONDITIONS} --where conditions")
-    check_one_stdin([reference, *named.values(), genome, alias, exclude, *regions])
+    check_one_stdin([reference, *named.values(), genome, alias, *excluded, *regions])
     scope = None if scope is None else BenchmarkScope(scope)
     metrics = metrics if metrics is None or isinstance(metrics, str) else list(metrics)
     metric_groups(metrics, scope)
@@ -71,7 +72,7 @@ def evaluate(
         "genetic_code": genetic_code,
         "alias": None if alias is None else label_of(alias),
         "region": [label_of(spec) for spec in regions],
-        "exclude": None if exclude is None else label_of(exclude),
+        "exclude": [label_of(path) for path in excluded],
         "where": [label_of(text) for text in _listed(where)],
         "shared_sequences": bool(shared_sequences),
     }
@@ -85,7 +86,7 @@ def evaluate(
     selection = Selection(
         NameMatcher(() if alias is None else read_aliases(alias)),
         read_regions(regions) if regions else None,
-        None if exclude is None else as_regions(read_region_file(exclude)),
+        read_region_files(excluded) if excluded else None,
         kept_isoforms,
     )
     with ExitStack() as stack:

@@ -15,7 +15,7 @@ from genebench.options import BenchmarkScope, Isoforms, PairingUnit, StopCodons
 
 def command(
     reference: Annotated[str, Argument(metavar="REFERENCE", help="GFF3, GTF or .npz; - is standard input.")],
-    predictions: Annotated[list[str], Argument(metavar="PREDICTION...", help="Each PATH or NAME=PATH.")],
+    predictions: Annotated[list[str], Argument(metavar="PREDICTION", help="Each PATH or NAME=PATH.")],
     out: Annotated[
         Path | None, Option("--out", "-o", metavar="DIR", help="Where files go.  [default: genebench-out]")
     ] = None,
@@ -40,7 +40,9 @@ def command(
     region: Annotated[
         list[str] | None, Option(metavar="SEQ[:START-END]", help="Keep transcripts inside; repeatable, or a BED file.")
     ] = None,
-    exclude: Annotated[str | None, Option(metavar="FILE", help="Drop transcripts that touch this BED or GFF.")] = None,
+    exclude: Annotated[
+        list[str] | None, Option(metavar="FILE", help="Drop transcripts that touch this BED or GFF; repeatable.")
+    ] = None,
     where: shared.Where = None,
     shared_sequences: Annotated[
         bool, Option("--shared-sequences", help="Keep only sequences with transcripts on both sides.")

@@ -11,7 +11,7 @@ from genebench.options import ChartFormat
 
 
 def command(
-    folders: Annotated[list[Path], Argument(metavar="DIR...", help="Folders that `genebench eval` wrote.")],
+    folders: Annotated[list[Path], Argument(metavar="DIR", help="Folders that `genebench eval` wrote.")],
     out: Annotated[Path, Option("--out", "-o", metavar="DIR", help="Where files go.")] = Path("genebench-summary"),
     metric: Annotated[str | None, Option(metavar="NAME", help="What to rank and chart.  [default: gene/f1]")] = None,
     chart_format: shared.Format = ChartFormat.PNG,

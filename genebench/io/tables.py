@@ -54,7 +54,7 @@ def read_aliases(path: PathLike) -> list[list[str]]:
     return rows
 
 
-def read_region_file(path: PathLike) -> pl.DataFrame:
+def _read_region_file(path: PathLike) -> pl.DataFrame:
     """BED or GFF, told apart row by row."""
 
     def cell(i: int) -> pl.Expr:
@@ -105,15 +105,19 @@ def read_regions(specs: Sequence[PathLike]) -> Regions:
     for spec in specs:
         is_there = os.path.exists(spec) and not os.path.isdir(spec)
         if not isinstance(spec, str) or is_there or spec == STDIN or _REGION_FILE.search(spec):
-            tables.append(read_region_file(spec))
+            tables.append(_read_region_file(spec))
             if tables[-1].is_empty():
                 raise InputError(f"{label_of(spec)}: has no regions, so --region would keep nothing")
         else:
             typed.append(_typed_region(label_of(spec)))
-    return as_regions(pl.concat([*tables, pl.DataFrame(typed, schema=_SCHEMA, orient="row")]))
+    return _as_regions(pl.concat([*tables, pl.DataFrame(typed, schema=_SCHEMA, orient="row")]))
 
 
-def as_regions(table: pl.DataFrame) -> Regions:
+def read_region_files(paths: Sequence[PathLike]) -> Regions:
+    return _as_regions(pl.concat(map(_read_region_file, paths)))
+
+
+def _as_regions(table: pl.DataFrame) -> Regions:
     sequence = table["sequence"].rank("dense").to_numpy().astype(np.int64) - 1
     intervals = Intervals(table["start"].to_numpy(), table["end"].to_numpy())
     return Regions(table["sequence"].unique().sort().to_list(), sequence, intervals)
