@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from genebench import evaluate
 from genebench.benchmark.compare import scoring
 from genebench.benchmark.kernels import chains, graphs
+from genebench.io.gff import bundles
 
 units = st.sampled_from(["gene", "transcript"])
 
@@ -78,6 +79,8 @@ def test_the_size_of_batches_changes_nothing(seed, unit):
     whole = score(*sides, pairing=unit)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(chains, "_OVERLAPS_AT_ONCE", 2)
+        patch.setattr(chains, "_SEGMENTS_AT_ONCE", 7)
+        patch.setattr(bundles, "_ROWS_AT_ONCE", 3)
         patch.setattr(scoring, "_SEGMENTS_AT_ONCE", 3)
         patch.setattr(graphs, "_GREEDY_BLOCK", 2)
         assert score(*sides, pairing=unit) == whole

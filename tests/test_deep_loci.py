@@ -43,14 +43,14 @@ def pairs_found(reference, predicted, unit):
 @pytest.fixture
 def overlaps_listed(monkeypatch):
     """How many pairs of segments each search has listed."""
-    counts, overlap_pairs = [], chains.overlap_pairs
+    counts = []
 
-    def counting(a, b):
-        found = overlap_pairs(a, b)
-        counts.append(len(found[0]))
-        return found
+    class CountingSearch(chains.OverlapSearch):
+        def pairs(self):
+            counts.append(self.n_overlaps)
+            return super().pairs()
 
-    monkeypatch.setattr(chains, "overlap_pairs", counting)
+    monkeypatch.setattr(chains, "OverlapSearch", CountingSearch)
     return counts
 
 
@@ -176,10 +176,11 @@ def test_memory_follows_the_deepest_locus(inside_an_intron):
 
 
 def test_a_search_reads_only_the_chains_near_each_batch(monkeypatch):
-    n, searched, overlap_pairs = 1000, [], chains.overlap_pairs
+    n, searched, search = 1000, [], chains.OverlapSearch
     start = 10 * np.arange(n)
     apart = chains.Chains(np.arange(n + 1), chains.Intervals(start, start + 5))
-    monkeypatch.setattr(chains, "_OVERLAPS_AT_ONCE", 10)
-    monkeypatch.setattr(chains, "overlap_pairs", lambda a, b: searched.append(len(b.start)) or overlap_pairs(a, b))
+    monkeypatch.setattr(chains, "_SEGMENTS_AT_ONCE", 10)
+    monkeypatch.setattr(chains, "OverlapSearch", lambda a, b: searched.append(len(b.start)) or search(a, b))
     assert np.concatenate([j for _, j, _ in chains.shared_bases(apart, apart)]).tolist() == list(range(n))
     assert sum(searched) == n
+    assert max(searched) <= 10

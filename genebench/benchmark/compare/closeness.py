@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from genebench.benchmark.compare.placement import Side
-from genebench.benchmark.kernels.arrays import NO_INDEX, Floats, Ints, Mask, mask_at
+from genebench.benchmark.kernels.arrays import NO_INDEX, Floats, Ints, Mask
 from genebench.benchmark.kernels.chains import Chains, chain_overlaps
 from genebench.benchmark.kernels.intervals import overlap_counts
-from genebench.benchmark.kernels.keys import dense_ranks, equal_pairs, sort_key
-from genebench.benchmark.kernels.owners import best_of_each, first_of_each
+from genebench.benchmark.kernels.keys import dense_ranks, sort_key
+from genebench.benchmark.kernels.owners import best_of_each, first_copies, first_of_each
 from genebench.benchmark.model.labels import CODON
 
 UNKNOWN_PHASE = -1
@@ -87,15 +87,14 @@ def _no_partners(n: int) -> Closest:
 
 def _equal_chains(own: Side, other: Side) -> Closest:
     """Equal chains have identity 1, whatever their phases, and so need no search."""
-    own_chain, other_chain = equal_pairs(own.chain_keys, other.chain_keys)
-    partner = np.full(len(own.chain_keys), NO_INDEX)
-    partner[own_chain] = first_of_each(other.chain)[other_chain]
-    is_equal = mask_at(own_chain, len(own.chain_keys))[own.chain]
-    return Closest(partner[own.chain], is_equal.astype(float), is_equal.astype(float))
+    chain = own.equal_chain_in(other)
+    partner = np.append(first_of_each(other.chain), NO_INDEX)[chain]
+    is_equal = chain != NO_INDEX
+    return Closest(partner, is_equal.astype(float), is_equal.astype(float))
 
 
 def _earliest_copies(side: Side, transcripts: Ints) -> tuple[Ints, Ints]:
     """The first of these transcripts with each chain and phase, in order, and each one's place among those."""
     number = dense_ranks(sort_key(side.chain[transcripts], side.annotation.phase[transcripts]))
-    first = first_of_each(number)
-    return transcripts[np.sort(first)], dense_ranks(first)[number]
+    first, place = first_copies(number)
+    return transcripts[first], place

@@ -6,7 +6,7 @@ from genebench.benchmark.compare.placement import Side
 from genebench.benchmark.kernels.arrays import Ints
 from genebench.benchmark.kernels.chains import Chains, shared_bases
 from genebench.benchmark.kernels.graphs import connected_components
-from genebench.benchmark.kernels.intervals import Intervals, joined_intervals, overlap_counts, union
+from genebench.benchmark.kernels.intervals import Intervals, joined_intervals, overlap_counts, piles
 from genebench.benchmark.kernels.owners import first_of_each, max_by, sum_by
 from genebench.benchmark.model.annotation import STRANDS
 from genebench.errors import InputError
@@ -17,12 +17,10 @@ MAX_PAIRS_PER_LOCUS = 25_000_000
 def joint_loci(reference: Side, predicted: Side) -> tuple[Ints, Ints]:
     """The locus of each transcript, on each side. Overlapping segments of either side connect transcripts."""
     ref, pred = reference.chains, predicted.chains
-    cover = union(joined_intervals(reference.cover, predicted.cover), fuse_touching=False)
+    _, pile = piles(joined_intervals(ref.segments, pred.segments))
     # The predicted transcripts are numbered after the reference's.
     transcript = np.concatenate([ref.owner, len(ref) + pred.owner])
-    segment_start = np.concatenate([ref.segments.start, pred.segments.start])
-    place_in_cover = np.searchsorted(cover.end, segment_start, side="right")
-    locus = connected_components(len(ref) + len(pred), transcript, place_in_cover)
+    locus = connected_components(len(ref) + len(pred), transcript, pile)
     return locus[: len(ref)], locus[len(ref) :]
 
 

@@ -13,7 +13,7 @@ from genebench.benchmark.kernels.arrays import NO_INDEX, Floats, Ints, Mask, bat
 from genebench.benchmark.kernels.chains import shared_bases
 from genebench.benchmark.kernels.graphs import connected_components, greedy_matching
 from genebench.benchmark.kernels.intervals import Intervals, first_overlap, overlap_counts
-from genebench.benchmark.kernels.keys import dense_ranks, equal_pairs, sort_key
+from genebench.benchmark.kernels.keys import dense_ranks, equal_pairs, sort_key, sorting_order
 from genebench.benchmark.kernels.owners import best_of_each, count_owners, first_of_each, sum_by
 from genebench.benchmark.results import PairingCounts
 from genebench.options import PairingUnit
@@ -108,7 +108,7 @@ def pair_up(reference: Side, predicted: Side, unit: PairingUnit) -> Pairs:
     # Finding them by their keys leaves fewer units for the search by overlap: a third less time on 14,000 genes.
     paired_ref, paired_pred = [], []
     for search in (_identical, _overlapping):
-        won = [_match(ref_batch, pred_batch, search) for ref_batch, pred_batch in _independent_batches(ref, pred)]
+        won = list(_matches(ref, pred, search))
         r = np.concatenate([ref_won for ref_won, _ in won])
         p = np.concatenate([pred_won for _, pred_won in won])
         paired_ref.append(r)
@@ -132,12 +132,21 @@ def _most_candidates(ref: _Contenders, pred: _Contenders) -> Ints:
     return overlap_counts(ref.spans, pred.spans)
 
 
-def _independent_batches(ref: _Contenders, pred: _Contenders) -> Iterator[tuple[_Contenders, _Contenders]]:
-    """Batches of whole loci, so that only one deep locus has its candidates in memory at a time."""
+def _matches(ref: _Contenders, pred: _Contenders, search: _Search) -> Iterator[tuple[Ints, Ints]]:
+    """The transcripts that are paired, on each side, batch by batch."""
     n_candidates = _most_candidates(ref, pred)
     if n_candidates.sum() <= _CANDIDATES_AT_ONCE:
-        yield ref, pred
+        yield _match_by_transcript(ref, pred, search)
         return
+    for batch in _independent_batches(ref, pred, n_candidates):
+        match = _match_by_chain if _has_many_repeats(*batch) else _match_by_transcript
+        yield match(*batch, search)
+
+
+def _independent_batches(
+    ref: _Contenders, pred: _Contenders, n_candidates: Ints
+) -> Iterator[tuple[_Contenders, _Contenders]]:
+    """Batches of whole loci, so that only one deep locus has its candidates in memory at a time."""
     ref_locus, pred_locus = joint_loci(ref.side, pred.side)
     locus = np.concatenate([ref_locus[ref.transcript], pred_locus[pred.transcript]])
     # A gene is paired only once, so loci that hold isoforms of one gene are settled together, as a cluster.
@@ -149,13 +158,6 @@ def _independent_batches(ref: _Contenders, pred: _Contenders) -> Iterator[tuple[
         ref_in_batch = (low <= ref_cluster) & (ref_cluster < high)
         pred_in_batch = (low <= pred_cluster) & (pred_cluster < high)
         yield ref.take(ref_in_batch), pred.take(pred_in_batch)
-
-
-def _match(ref: _Contenders, pred: _Contenders, search: _Search) -> tuple[Ints, Ints]:
-    """The transcripts that are paired, on each side."""
-    match = _match_by_chain if _has_many_repeats(ref, pred) else _match_by_transcript
-    r, p = match(ref, pred, search)
-    return ref.transcript[r], pred.transcript[p]
 
 
 def _has_many_repeats(ref: _Contenders, pred: _Contenders) -> bool:
@@ -171,13 +173,14 @@ def _has_many_repeats(ref: _Contenders, pred: _Contenders) -> bool:
 def _match_by_transcript(ref: _Contenders, pred: _Contenders, search: _Search) -> tuple[Ints, Ints]:
     r, p, score = _concatenated(_best_between_units(found, ref, pred) for found in search(ref, pred))
     won = greedy_matching(ref.unit[r], pred.unit[p], score)
-    return r[won], p[won]
+    return ref.transcript[r[won]], pred.transcript[p[won]]
 
 
 def _match_by_chain(ref: _Contenders, pred: _Contenders, search: _Search) -> tuple[Ints, Ints]:
     ref_copies, pred_copies = Copies(ref.chain, ref.unit), Copies(pred.chain, pred.unit)
     r, p, score = _concatenated(search(ref.take(ref_copies.originals), pred.take(pred_copies.originals)))
-    return match_copies(ref_copies, pred_copies, ref_copies.originals[r], pred_copies.originals[p], score)
+    r, p = match_copies(ref_copies, pred_copies, ref_copies.originals[r], pred_copies.originals[p], score)
+    return ref.transcript[r], pred.transcript[p]
 
 
 def _best_between_units(found: _Candidates, ref: _Contenders, pred: _Contenders) -> _Candidates:
@@ -197,7 +200,7 @@ def _concatenated(parts: Iterator[_Candidates]) -> _Candidates:
 def _identical(ref: _Contenders, pred: _Contenders) -> Iterator[_Candidates]:
     """The candidates whose two chains are the same."""
     r, p = equal_pairs(ref.side.chain_keys[ref.chain], pred.side.chain_keys[pred.chain])
-    order = np.argsort(sort_key(r, p))
+    order = sorting_order(sort_key(r, p))
     yield _Candidates(r[order], p[order], np.ones(len(r)))
 
 

@@ -8,8 +8,8 @@ from genebench.benchmark.kernels.arrays import Ints, offsets_of
 from genebench.benchmark.kernels.chains import Chains
 from genebench.benchmark.kernels.graphs import connected_components
 from genebench.benchmark.kernels.hashes import interval_hashes
-from genebench.benchmark.kernels.intervals import Intervals, joined_intervals, lay_out, span_by, union
-from genebench.benchmark.kernels.keys import dense_ranks
+from genebench.benchmark.kernels.intervals import Intervals, joined_intervals, lay_out, piles, span_by
+from genebench.benchmark.kernels.keys import dense_ranks, places_among
 from genebench.benchmark.kernels.owners import count_owners, first_of_each
 from genebench.benchmark.model.annotation import Annotation
 
@@ -31,13 +31,17 @@ class Side:
     chain: Ints
     """For each transcript, the number of its distinct chain."""
     chain_keys: Ints
-    """For each distinct chain, a key that an equal chain on the other side has too."""
+    """For each distinct chain, a key that an equal chain on the other side has too. They are sorted."""
     gap_key: Ints
     """For each transcript, a key that all with the same gaps have. It is 0 without gaps."""
     cover: Intervals
     """The positions that any transcript has."""
     locus: Ints
     """For each transcript, a number that it shares with those that overlapping segments connect it to."""
+
+    def equal_chain_in(self, other: "Side") -> Ints:
+        """For each transcript, the number of the other side's distinct chain that equals its own, or `NO_INDEX`."""
+        return places_among(self.chain_keys, other.chain_keys)[self.chain]
 
 
 def place(annotation: Annotation, shift: Ints) -> Side:
@@ -47,7 +51,6 @@ def place(annotation: Annotation, shift: Ints) -> Side:
     # Each chain has one gap less than it has segments.
     gap_lists = Chains(offsets_of(chains.counts - 1), chains.gaps)
     gap_key = gap_lists.total(interval_hashes(gap_lists.segments))
-    cover = union(chains.segments, fuse_touching=False)
-    covered_stretch = np.searchsorted(cover.end, chains.segments.start, side="right")
+    cover, covered_stretch = piles(chains.segments)
     locus = connected_components(len(chains), chains.owner, covered_stretch)
     return Side(annotation, chains, chain, key[first_of_each(chain)], gap_key, cover, locus)

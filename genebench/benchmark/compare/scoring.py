@@ -18,9 +18,8 @@ from genebench.benchmark.compare.pairing import Pairs, pair_up
 from genebench.benchmark.compare.placement import Side, common_axis, place
 from genebench.benchmark.compare.split_and_fused import Involvement, split_and_fused
 from genebench.benchmark.compare.tolerance import end_distances, matched_transcripts
-from genebench.benchmark.kernels.arrays import Ints, Mask, batches, offsets_of
+from genebench.benchmark.kernels.arrays import NO_INDEX, Ints, Mask, batches, offsets_of
 from genebench.benchmark.kernels.chains import Chains
-from genebench.benchmark.kernels.keys import is_among
 from genebench.benchmark.kernels.owners import any_of_owner
 from genebench.benchmark.metrics import GroupResults
 from genebench.benchmark.metrics.measures import Measures
@@ -145,7 +144,7 @@ def compare(reference: Input, prediction: Input, settings: Settings, pool: Execu
 def _judge(ref: Side, pred: Side, ref_matched: Mask, pred_matched: Mask, is_coding: bool) -> dict[SideName, Verdicts]:
     def judge(name: SideName, own: Side, other: Side, matched: Mask, involvement: Involvement) -> Verdicts:
         # A right gene's outcome needs no closest pair. Its identity does, unless it is right to the base.
-        is_settled = is_among(own.chain_keys, other.chain_keys)[own.chain] if is_coding else matched
+        is_settled = own.equal_chain_in(other) != NO_INDEX if is_coding else matched
         is_wanted = ~any_of_owner(own.annotation.gene, is_settled)
         closest = closest_partners(own, other, by_frame=is_coding, is_wanted=is_wanted)
         return Verdicts(matched, involvement, judge_genes(name, own, other, matched, closest, involvement))

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from genebench.benchmark.compare.placement import Side
-from genebench.benchmark.kernels.arrays import Ints, Mask, mask_at
+from genebench.benchmark.kernels.arrays import NO_INDEX, Ints, Mask, mask_at
 from genebench.benchmark.kernels.chains import Chains, shared_bases
 from genebench.benchmark.kernels.hashes import interval_hashes
 from genebench.benchmark.kernels.intervals import Intervals, joined_intervals
-from genebench.benchmark.kernels.keys import dense_ranks, distinct_values, is_among, nearest_distances
-from genebench.benchmark.kernels.owners import first_of_each
+from genebench.benchmark.kernels.keys import dense_ranks, distinct_values, is_among, nearest_distances, sort_key
+from genebench.benchmark.kernels.owners import first_copies, first_of_each
 from genebench.benchmark.results import EndDistances
 from genebench.options import EndTolerance
 
@@ -27,16 +27,13 @@ def bases_forgiven(tolerance: EndTolerance) -> int:
 def matched_transcripts(reference: Side, predicted: Side, tolerance: EndTolerance) -> tuple[Mask, Mask]:
     """For each transcript of each side, whether the other side has one that matches it."""
     if tolerance == 0:
-        ref_matched = is_among(reference.chain_keys, predicted.chain_keys)
-        pred_matched = is_among(predicted.chain_keys, reference.chain_keys)
-    else:
-        ref_matched, pred_matched = _matched_chains(reference, predicted, tolerance)
-    return ref_matched[reference.chain], pred_matched[predicted.chain]
-
-
-def _matched_chains(reference: Side, predicted: Side, tolerance: EndTolerance) -> tuple[Mask, Mask]:
-    """The same for each distinct chain."""
+        return reference.equal_chain_in(predicted) != NO_INDEX, predicted.equal_chain_in(reference) != NO_INDEX
     ref, pred = _Outlines.of(reference), _Outlines.of(predicted)
+    ref_matched, pred_matched = _matched_outlines(ref, pred, tolerance)
+    return ref_matched[ref.of_transcript], pred_matched[pred.of_transcript]
+
+
+def _matched_outlines(ref: "_Outlines", pred: "_Outlines", tolerance: EndTolerance) -> tuple[Mask, Mask]:
     ref_matched, pred_matched = is_among(ref.gap_key, pred.gap_key), is_among(pred.gap_key, ref.gap_key)
     # The same gaps are needed. With `any` they are enough, if there are gaps; all other matches depend on the ends.
     ends_matter = tolerance != "any"
@@ -61,54 +58,60 @@ def _matched_chains(reference: Side, predicted: Side, tolerance: EndTolerance) -
 
 
 class _Outlines(NamedTuple):
-    """One entry per distinct chain."""
+    """One entry per distinct chain, in order along the axis."""
 
     gap_key: Ints
     has_gaps: Mask
     span: Intervals
     first_segment: Intervals
+    of_transcript: Ints
+    """For each transcript, its entry in the other fields."""
 
     @classmethod
     def of(cls, side: Side) -> "_Outlines":
-        chains, distinct = side.chains, first_of_each(side.chain)
+        chains = side.chains
+        distinct, place = first_copies(side.chain)
         first_segment = chains.segments.take(chains.offsets[distinct])
-        return cls(side.gap_key[distinct], chains.counts[distinct] > 1, chains.spans.take(distinct), first_segment)
+        has_gaps = chains.counts[distinct] > 1
+        return cls(side.gap_key[distinct], has_gaps, chains.spans.take(distinct), first_segment, place)
 
 
 def count_forgiven_exons(reference: Side, predicted: Side, bases: int) -> tuple[int, int]:
     """On each side, how many distinct segments match only thanks to the tolerance."""
     ref, pred = _OuterExons.of(reference.chains), _OuterExons.of(predicted.chains)
-    ref_matched, pred_matched = np.zeros(len(ref.key), dtype=bool), np.zeros(len(pred.key), dtype=bool)
+    ref_matched, pred_matched = np.zeros_like(ref.is_first), np.zeros_like(pred.is_first)
     for r, p, _ in shared_bases(Chains.single(ref.segments), Chains.single(pred.segments)):
         allowed_at_5 = np.where(ref.is_first[r] & pred.is_first[p], bases, 0)
         allowed_at_3 = np.where(ref.is_last[r] & pred.is_last[p], bases, 0)
         matches = np.abs(ref.segments.start[r] - pred.segments.start[p]) <= allowed_at_5
         matches &= np.abs(ref.segments.end[r] - pred.segments.end[p]) <= allowed_at_3
         ref_matched[r[matches]] = pred_matched[p[matches]] = True
-    ref_is_exact = is_among(ref.key[ref_matched], interval_hashes(predicted.chains.segments))
-    pred_is_exact = is_among(pred.key[pred_matched], interval_hashes(reference.chains.segments))
-    return int((~ref_is_exact).sum()), int((~pred_is_exact).sum())
+    return (
+        _count_absent(ref.segments.take(ref_matched), predicted.chains.segments),
+        _count_absent(pred.segments.take(pred_matched), reference.chains.segments),
+    )
+
+
+def _count_absent(intervals: Intervals, others: Intervals) -> int:
+    return int((~is_among(interval_hashes(intervals), interval_hashes(others))).sum())
 
 
 class _OuterExons(NamedTuple):
     """The distinct segments that are the first or the last of some transcript."""
 
     segments: Intervals
-    key: Ints
     is_first: Mask
     is_last: Mask
 
     @classmethod
     def of(cls, chains: Chains) -> "_OuterExons":
         outer = joined_intervals(chains.segments.take(chains.offsets[:-1]), chains.last_segments)
-        key = interval_hashes(outer)
-        number = dense_ranks(key)
-        distinct = first_of_each(number)
-        is_first = mask_at(number[: len(chains)], len(distinct))
-        is_last = mask_at(number[len(chains) :], len(distinct))
         # In order along the axis, a batch of them is searched against its own neighbourhood only.
-        order = np.argsort(outer.start[distinct])
-        return cls(outer.take(distinct[order]), key[distinct[order]], is_first[order], is_last[order])
+        number = dense_ranks(sort_key(outer.start, outer.lengths))
+        distinct = outer.take(first_of_each(number))
+        is_first = mask_at(number[: len(chains)], len(distinct.start))
+        is_last = mask_at(number[len(chains) :], len(distinct.start))
+        return cls(distinct, is_first, is_last)
 
 
 def count_near_ends(own: Side, own_ends: Ints, other: Side, other_ends: Ints, bases: int) -> int:

@@ -8,13 +8,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from genebench.benchmark.kernels.arrays import Ints, Mask, batches, joined_ranges, mask_at, offsets_of
+from genebench.benchmark.kernels.arrays import Ints, Mask, joined_ranges, mask_at, offsets_of
 from genebench.benchmark.kernels.intervals import (
     Intervals,
+    OverlapSearch,
     joined_intervals,
     lay_out,
-    overlap_counts,
-    overlap_pairs,
     span_by,
     union_in_place,
 )
@@ -23,6 +22,8 @@ from genebench.benchmark.kernels.owners import count_owners
 
 # Bounds the memory that `chain_overlaps` takes where thousands of chains overlap.
 _OVERLAPS_AT_ONCE = 1 << 20
+# Elsewhere a batch is this many segments, whose arrays stay in the processor's cache.
+_SEGMENTS_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -74,10 +75,12 @@ class Chains:
         """
         # With each owner in its own part of one axis, a single union serves them all.
         shift, bounds = lay_out(span_by(owner, parts, n))
-        segments = union_in_place(parts.shifted(shift[owner]))
-        offsets = np.searchsorted(segments.start, bounds)
-        shift_back = np.repeat(-shift, np.diff(offsets))
-        return cls(offsets, segments.shifted(shift_back))
+        start, end = union_in_place(parts.shifted(shift[owner]))
+        offsets = np.searchsorted(start, bounds)
+        shift_of_segment = np.repeat(shift, np.diff(offsets))
+        start -= shift_of_segment
+        end -= shift_of_segment
+        return cls(offsets, Intervals(start, end))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -157,6 +160,15 @@ class Chains:
         segments = joined_ranges(self.offsets[which], counts)
         return Chains(offsets_of(counts), self.segments.take(segments))
 
+    def between(self, low: int, high: int) -> "Chains":
+        """As `take`, for the indices from `low` up to `high`. Nothing is copied.
+
+        >>> Chains.of([(0, 10)], [(5, 8)], []).between(1, 3).tolist()
+        [[(5, 8)], []]
+        """
+        offsets = self.offsets[low : high + 1]
+        return Chains(offsets - offsets[0], self.segments.take(slice(offsets[0], offsets[-1])))
+
     def united_with(self, other: "Chains") -> "Chains":
         """Each chain with the bases of the other's chain at the same index added.
 
@@ -223,7 +235,7 @@ class ChainOverlaps(NamedTuple):
 
 
 def chain_overlaps(a: Chains, b: Chains) -> Iterator[ChainOverlaps]:
-    """In batches. All rows with one chain of `a` are in the same batch.
+    """In batches. All rows with one chain of `a` are in the same batch. It is quickest if `a` runs along the axis.
 
     >>> (found,) = chain_overlaps(Chains.of([(0, 10), (20, 30)]), Chains.of([(12, 18)], [(5, 22)]))
     >>> found.a.tolist(), found.b.tolist()
@@ -231,18 +243,37 @@ def chain_overlaps(a: Chains, b: Chains) -> Iterator[ChainOverlaps]:
     >>> found.a_segment.tolist(), found.b_segment.tolist(), found.length.tolist()
     ([0, 1], [1, 1], [5, 2])
     """
-    n_overlaps = a.total(overlap_counts(a.segments, b.segments))
-    for low, high in batches(n_overlaps, _OVERLAPS_AT_ONCE):
-        batch = a.take(np.arange(low, high))
-        # Searching all of `b` for each batch would take quadratic time.
-        near = _within_reach(b, batch.segments)
+    return _overlaps_of_batch(a, b, low=0, high=len(a), near=np.arange(len(b)))
+
+
+def _overlaps_of_batch(a: Chains, b: Chains, low: int, high: int, near: Ints) -> Iterator[ChainOverlaps]:
+    """Of the chains of `a` from `low` up to `high` with those of `b` in `near`. A batch that is too large is halved."""
+    batch = a.between(low, high)
+    # Searching all of `b` for each batch would take quadratic time.
+    near = _within_reach(b, near, batch.segments)
+    is_single = len(batch) <= 1
+    if is_single or len(batch.segments.start) <= _SEGMENTS_AT_ONCE:
         near_segments = joined_ranges(b.offsets[near], b.counts[near])
-        i, j, length = overlap_pairs(batch.segments, b.segments.take(near_segments))
-        # Two chains are a cell in a table with a row for each of `batch` and a column for each of `near`.
-        column_of_segment = np.repeat(np.arange(len(near)), b.counts[near])
-        cells, row = _distinct_cells(batch.owner[i] * len(near) + column_of_segment[j], len(batch) * len(near))
-        in_batch, in_near = np.divmod(cells, len(near))
-        yield ChainOverlaps(low + in_batch, near[in_near], a.offsets[low] + i, near_segments[j], length, row)
+        search = OverlapSearch(batch.segments, b.segments.take(near_segments))
+        if is_single or search.n_overlaps <= _OVERLAPS_AT_ONCE:
+            i, j, length = search.pairs()
+            in_batch, in_near, row = _chains_of_overlaps(batch, i, b.counts[near], j)
+            yield ChainOverlaps(low + in_batch, near[in_near], a.offsets[low] + i, near_segments[j], length, row)
+            return
+    middle = (low + high) // 2
+    yield from _overlaps_of_batch(a, b, low, middle, near)
+    yield from _overlaps_of_batch(a, b, middle, high, near)
+
+
+def _chains_of_overlaps(a: Chains, a_segment: Ints, b_counts: Ints, b_segment: Ints) -> tuple[Ints, Ints, Ints]:
+    """The fields `a`, `b` and `row` of `ChainOverlaps`. `b_counts` says how many segments each chain of `b` has."""
+    # Two chains are a cell in a table with a row for each of `a` and a column for each of `b`.
+    n_columns = len(b_counts)
+    column_of_segment = np.repeat(np.arange(n_columns), b_counts)
+    cell = a.owner[a_segment] * n_columns + column_of_segment[b_segment]
+    cells, row = _distinct_cells(cell, len(a) * n_columns)
+    a_chain, b_chain = np.divmod(cells, n_columns)
+    return a_chain, b_chain, row
 
 
 def shared_bases(a: Chains, b: Chains) -> Iterator[tuple[Ints, Ints, Ints]]:
@@ -269,9 +300,9 @@ def _distinct_cells(cell: Ints, n_cells: int) -> tuple[Ints, Ints]:
     return distinct, place
 
 
-def _within_reach(chains: Chains, segments: Intervals) -> Ints:
-    """The indices of the chains whose span overlaps the span of all these segments."""
+def _within_reach(chains: Chains, which: Ints, segments: Intervals) -> Ints:
+    """Those of these chains whose span overlaps the span of all the segments."""
     if not len(segments.start):
-        return np.empty(0, dtype=np.int64)
-    start, end = segments.start.min(), segments.end.max()
-    return np.flatnonzero((chains.spans.start < end) & (chains.spans.end > start))
+        return which[:0]
+    spans = chains.spans.take(which)
+    return which.compress((spans.start < segments.end.max()) & (spans.end > segments.start.min()))

@@ -7,7 +7,7 @@ from genebench.benchmark.kernels.arrays import Ints
 from genebench.benchmark.kernels.chains import Chains
 from genebench.benchmark.kernels.intervals import Intervals
 from genebench.benchmark.kernels.keys import dense_ranks
-from genebench.benchmark.kernels.owners import first_of_each
+from genebench.benchmark.kernels.owners import first_copies
 
 # The constants of SplitMix64.
 _INCREMENT = 0x9E3779B97F4A7C15
@@ -35,11 +35,7 @@ def distinct_chains(chains: Chains) -> tuple[Ints, Ints]:
     ([0, 2], [0, 0, 1])
     """
     chain_hashes = chains.total(interval_hashes(chains.segments))
-    number = dense_ranks(chain_hashes)
-    first = first_of_each(number)
-    # The numbers follow the order of the hashes, and the places that of the first copies.
-    place_of_number = dense_ranks(first)
-    return np.sort(first), place_of_number[number]
+    return first_copies(dense_ranks(chain_hashes))
 
 
 def _scrambled(values: npt.NDArray[np.uint64]) -> npt.NDArray[np.uint64]:

@@ -4,7 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genebench.benchmark.kernels.arrays import BEYOND, NO_INDEX, Ints, Mask, following, joined_ranges, offsets_of
+from genebench.benchmark.kernels.arrays import (
+    BEYOND,
+    NO_INDEX,
+    Ints,
+    Mask,
+    following,
+    joined_ranges,
+    offsets_of,
+    previous,
+)
+from genebench.benchmark.kernels.keys import sorting_order
 from genebench.benchmark.kernels.owners import max_by, min_by
 from genebench.errors import InputError
 
@@ -129,6 +139,22 @@ def union_in_place(intervals: Intervals, *, fuse_touching: bool = True) -> Inter
     return Intervals(start.compress(opens), end.compress(closes))
 
 
+def piles(intervals: Intervals) -> tuple[Intervals, Ints]:
+    """As `union` without fusing what only touches, and for each interval the index of the one that holds it.
+
+    >>> cover, pile = piles(Intervals.of([(8, 12), (0, 5), (3, 8)]))
+    >>> cover.tolist(), pile.tolist()
+    ([(0, 8), (8, 12)], [1, 0, 0])
+    """
+    order = sorting_order(intervals.start)
+    start, end = intervals.take(order)
+    reach = np.maximum.accumulate(end)
+    opens = start >= previous(reach, -BEYOND)
+    pile = np.empty(len(order), dtype=np.int64)
+    pile[order] = np.cumsum(opens) - 1
+    return Intervals(start.compress(opens), reach.compress(following(opens, True))), pile
+
+
 def first_overlap(intervals: Intervals, cover: Intervals) -> Ints:
     """For each interval, the index of the first one in a cover (see `union`) that overlaps it, or `NO_INDEX`.
 
@@ -174,18 +200,31 @@ def overlap_pairs(a: Intervals, b: Intervals) -> tuple[Ints, Ints, Ints]:
     >>> i.tolist(), j.tolist(), length.tolist()
     ([0, 1], [0, 0], [5, 1])
     """
-    # Of two intervals that overlap, one starts inside the other. Equal starts are left to the first search alone.
-    i_outer, j_inner = _starts_inside(a, b, strictly=False)
-    j_outer, i_inner = _starts_inside(b, a, strictly=True)
-    i, j = np.concatenate([i_outer, i_inner]), np.concatenate([j_inner, j_outer])
-    length = np.minimum(a.end[i], b.end[j]) - np.maximum(a.start[i], b.start[j])
-    return i, j, length
+    return OverlapSearch(a, b).pairs()
 
 
-def _starts_inside(outer: Intervals, inner: Intervals, *, strictly: bool) -> tuple[Ints, Ints]:
-    """The indices of each outer interval and each inner one that starts in it; if `strictly`, after its start."""
-    order = np.argsort(inner.start, kind="stable")
-    starts = inner.start[order]
-    low = np.searchsorted(starts, outer.start, side="right" if strictly else "left")
-    counts = np.searchsorted(starts, outer.end) - low
-    return np.repeat(np.arange(len(low)), counts), order[joined_ranges(low, counts)]
+class OverlapSearch:
+    """The first half of `overlap_pairs`, which says how many overlaps there are before they take any memory.
+
+    Of two intervals that overlap, one starts inside the other. With both lists sorted by start, those that start
+    inside an interval are a range of the other list. If two start alike, `b` counts as starting inside `a`.
+    """
+
+    def __init__(self, a: Intervals, b: Intervals) -> None:
+        self._a, self._b = a, b
+        self._a_order, self._b_order = sorting_order(a.start), sorting_order(b.start)
+        a, b = a.take(self._a_order), b.take(self._b_order)
+        self._first_b = np.searchsorted(b.start, a.start)
+        self._n_b = np.searchsorted(b.start, a.end) - self._first_b
+        # That search has merged the two lists of starts, so counting gives each of `b` its place among `a`.
+        self._first_a = np.cumsum(np.bincount(self._first_b, minlength=len(b.start) + 1))[:-1]
+        self._n_a = np.searchsorted(a.start, b.end) - self._first_a
+        self.n_overlaps = int(self._n_a.sum() + self._n_b.sum())
+
+    def pairs(self) -> tuple[Ints, Ints, Ints]:
+        inner_b = self._b_order[joined_ranges(self._first_b, self._n_b)]
+        inner_a = self._a_order[joined_ranges(self._first_a, self._n_a)]
+        i = np.concatenate([np.repeat(self._a_order, self._n_b), inner_a])
+        j = np.concatenate([inner_b, np.repeat(self._b_order, self._n_a)])
+        a, b = self._a, self._b
+        return i, j, np.minimum(a.end[i], b.end[j]) - np.maximum(a.start[i], b.start[j])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genebench.benchmark.kernels.arrays import BEYOND, Array, Ints, Mask, joined_ranges, run_starts
+from genebench.benchmark.kernels.arrays import BEYOND, NO_INDEX, Ints, Mask, joined_ranges, run_starts
 
 
 def distinct_values(keys: Ints) -> Ints:
@@ -15,14 +15,31 @@ def distinct_values(keys: Ints) -> Ints:
     return in_order.compress(run_starts(in_order))
 
 
-def dense_ranks(keys: Array) -> Ints:
+def sorting_order(keys: Ints | Mask) -> Ints:
+    """As `np.argsort`. Equal keys come in no set order.
+
+    >>> sorting_order(np.array([70, -5, 12])).tolist()
+    [1, 2, 0]
+    """
+    index_bits = len(keys).bit_length()
+    largest = max(-int(keys.min(initial=0)), int(keys.max(initial=0)))
+    if largest << index_bits >= BEYOND:
+        return np.argsort(keys)
+    # Each key carries its index in its lowest bits, since sorting values is over twice as fast as sorting indices.
+    order = np.left_shift(keys, index_bits, dtype=np.int64)
+    order |= np.arange(len(keys))
+    order.sort()
+    order &= (1 << index_bits) - 1
+    return order
+
+
+def dense_ranks(keys: Ints | Mask) -> Ints:
     """Number the distinct keys from 0, the least first. The numbers can serve as owners.
 
     >>> dense_ranks(np.array([70, 5, 70, 12])).tolist()
     [2, 0, 2, 1]
     """
-    # This takes 15% less time on a million keys than `np.unique`, which also gathers the distinct ones.
-    order = np.argsort(keys)
+    order = sorting_order(keys)
     ranks = np.empty(len(keys), dtype=np.int64)
     ranks[order] = np.cumsum(run_starts(keys[order])) - 1
     return ranks
@@ -64,7 +81,7 @@ def equal_pairs(left: Ints, right: Ints) -> tuple[Ints, Ints]:
     ([0, 2], [2, 0])
     """
     # Only `right` has to be sorted. Searching for sorted values stays in the cache: 5 times as fast for 200,000.
-    left_order, right_order = np.argsort(left), np.argsort(right)
+    left_order, right_order = sorting_order(left), sorting_order(right)
     needles, haystack = left[left_order], right[right_order]
     low = np.searchsorted(haystack, needles)
     counts = np.searchsorted(haystack, needles, side="right") - low
@@ -77,19 +94,22 @@ def is_among(keys: Ints, others: Ints) -> Mask:
     >>> is_among(np.array([5, 8, 9]), np.array([9, 7, 5])).tolist()
     [True, False, True]
     """
-    if not len(others):
-        return np.zeros(len(keys), dtype=bool)
-    haystack = np.sort(others)
-    found: Mask = haystack.take(_count_below(haystack, keys), mode="clip") == keys
+    order = sorting_order(keys)
+    found = np.empty(len(keys), dtype=bool)
+    found[order] = places_among(keys[order], np.sort(others)) != NO_INDEX
     return found
 
 
-def _count_below(haystack: Ints, needles: Ints) -> Ints:
-    """As `np.searchsorted`. Sorting the needles first keeps the search in the cache, as in `equal_pairs`."""
-    order = np.argsort(needles)
-    counts = np.empty(len(needles), dtype=np.int64)
-    counts[order] = np.searchsorted(haystack, needles[order])
-    return counts
+def places_among(keys: Ints, sorted_others: Ints) -> Ints:
+    """Where each key stands among the others, or `NO_INDEX`. It is quickest if the keys are sorted too.
+
+    >>> places_among(np.array([5, 8, 9]), np.array([5, 7, 9])).tolist()
+    [0, -1, 2]
+    """
+    if not len(sorted_others):
+        return np.full(len(keys), NO_INDEX)
+    place = np.searchsorted(sorted_others, keys)
+    return np.where(sorted_others.take(place, mode="clip") == keys, place, NO_INDEX)
 
 
 def nearest_distances(key: Ints, position: Ints, other_key: Ints, other_position: Ints) -> Ints:
@@ -104,8 +124,11 @@ def nearest_distances(key: Ints, position: Ints, other_key: Ints, other_position
         return distance
     place = sort_key(np.concatenate([key, other_key]), np.concatenate([position, other_position]))
     own_place, other_place = place[: len(key)], place[len(key) :]
-    order = np.argsort(other_place)
-    n_before = _count_below(other_place[order], own_place)
+    order = sorting_order(other_place)
+    # Searching for sorted values stays in the cache, as in `equal_pairs`.
+    own_order = sorting_order(own_place)
+    n_before = np.empty(len(key), dtype=np.int64)
+    n_before[own_order] = np.searchsorted(other_place[order], own_place[own_order])
     for neighbour in (order.take(n_before - 1, mode="clip"), order.take(n_before, mode="clip")):
         its_distance = np.where(other_key[neighbour] == key, np.abs(other_position[neighbour] - position), BEYOND)
         distance = np.minimum(distance, its_distance)

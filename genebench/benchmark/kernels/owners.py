@@ -71,6 +71,19 @@ def first_of_each(owner: Ints) -> Ints:
     return first[first != BEYOND]
 
 
+def first_copies(owner: Ints) -> tuple[Ints, Ints]:
+    """The index of each owner's first row, in the order of the rows, and for each row its owner's place among those.
+
+    >>> first, place = first_copies(np.array([3, 0, 3, 1]))
+    >>> first.tolist(), place.tolist()
+    ([0, 1, 3], [0, 1, 0, 2])
+    """
+    row = np.arange(len(owner))
+    its_first = min_by(owner, row, count_owners(owner))[owner]
+    is_first = its_first == row
+    return np.flatnonzero(is_first), np.cumsum(is_first)[its_first] - 1
+
+
 def best_of_each(owner: Ints, *scores: Ints | Floats) -> Ints:
     """The index of each owner's highest-scoring row. Ties go to the next score, and at last to the first row.
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from genebench.benchmark.kernels.arrays import Floats, Ints
 from genebench.benchmark.kernels.intervals import Intervals
-from genebench.benchmark.kernels.keys import sort_key
+from genebench.benchmark.kernels.keys import sort_key, sorting_order
 from genebench.benchmark.metrics.group import MetricGroup, Scalar
 from genebench.benchmark.metrics.measures import Measures
 from genebench.benchmark.metrics.position_bins import BINS, binned
@@ -82,7 +82,7 @@ def _length_emd(structure: PairStructure) -> Floats:
     # numbers that cancel exactly at the end of each pair, so one running sum serves all pairs.
     scale = ref.counts * pred.counts
     step = np.concatenate([pred.counts[ref.owner], -ref.counts[pred.owner]])
-    order = np.argsort(sort_key(pair, length))
+    order = sorting_order(sort_key(pair, length))
     height = np.abs(np.cumsum(step[order]))[:-1]
     width = np.diff(length[order]).astype(float)
     area = np.bincount(pair[order[:-1]], height * width, structure.n_pairs)

@@ -18,6 +18,9 @@ from genebench.io.gff.proteins import CodingRows
 from genebench.io.gff.restarts import declared_intervals, declared_spans, implied_stops, spans_between_stops
 from genebench.io.gff.row_tables import Tables
 
+# Few enough to stay in the processor's cache.
+_ROWS_AT_ONCE = 1 << 16
+
 
 class _Origins(NamedTuple):
     """How each bundle came about."""
@@ -42,9 +45,11 @@ class Bundles:
         owners, parts, _, _ = tables
         self.tables, self.ids, self.sequences = tables, ids, sequences
         is_minus = (owners.strand == MINUS)[parts.owner]
-        parts.start[:], parts.end[:] = flip_minus(Intervals(parts.start, parts.end), is_minus)
         self.intervals = Intervals(parts.start, parts.end)
         """Each part's, 5' to 3'. They replace those in the tables, as a second set would take 16 bytes for each row."""
+        for low in range(0, len(is_minus), _ROWS_AT_ONCE):
+            rows = slice(low, low + _ROWS_AT_ONCE)
+            parts.start[rows], parts.end[rows] = flip_minus(self.intervals.take(rows), is_minus[rows])
         in_scope = mask_at(parts.owner.compress(self.is_of(kinds)), len(owners.id))
         identity, self.identities = identify(owners, in_scope, ids)
         self.n_identities = len(self.identities.id)

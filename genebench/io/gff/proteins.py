@@ -8,12 +8,11 @@ from genebench.benchmark.kernels.arrays import Ints, Mask, mask_at
 from genebench.benchmark.kernels.chains import Chains
 from genebench.benchmark.kernels.intervals import (
     Intervals,
-    first_overlap,
     joined_intervals,
     lay_out,
     overlap_pairs,
+    piles,
     span_by,
-    union,
 )
 from genebench.benchmark.kernels.keys import dense_ranks, sort_key
 from genebench.benchmark.kernels.owners import first_of_each, max_by, varies_by
@@ -117,8 +116,8 @@ def _piles(cds: CodingRows, n: int) -> tuple[Ints, Ints]:
     transcript = cds.transcript[row]
     trimmed = Intervals(cds.intervals.start[row], cds.intervals.end[row] - _LONGEST_SLIP)
     shift, _ = lay_out(span_by(transcript, trimmed, n))
-    trimmed = trimmed.shifted(shift[transcript])
-    return row, first_overlap(trimmed, union(trimmed, fuse_touching=False))
+    _, pile = piles(trimmed.shifted(shift[transcript]))
+    return row, pile
 
 
 class Proteins(NamedTuple):
