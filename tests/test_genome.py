@@ -85,6 +85,12 @@ def test_a_circular_sequence_wraps_if_the_reference_or_the_file_itself_marks_it(
             score(*sides, genome=genome)
 
 
+def test_a_cds_is_checked_again_if_only_the_prediction_marks_the_circle():
+    gene, mark = "c|x|CDS|7|12|.|+|.|ID=a\n", "c|x|region|1|12|.|+|.|Is_circular=true\n"
+    found = score(gene, mark + gene, genome=write("genome.fa", ">c\nTAACCCATGAAA\n"))
+    assert found["input"]["sequence_checks"]["n_complete"] == 1
+
+
 def test_one_predictions_circle_changes_no_other_score():
     genome, gene = write("genome.fa", ">c\nTAACCCATGAAA\n"), write("gene", "c|x|CDS|7|12|.|+|.|ID=a\n")
     circular = write("circular", "c|x|region|1|12|.|+|.|Is_circular=true\n" + gene.read_text())
@@ -105,6 +111,22 @@ def test_a_partial_gene_is_read_in_its_phase():
     assert checks("c|x|CDS|1|8|.|+|2|ID=a\n", fasta) == {"n_no_start_codon": 1, "n_partial_codon": 1}
     assert checks("c|x|CDS|1|8|.|+|1|ID=a\n", fasta)["n_internal_stop"] == 1
     assert checks("c|x|CDS|1|8|.|+|0|ID=a\n", fasta)["n_no_stop_codon"] == 1
+
+
+def test_transcripts_with_the_same_coordinates_keep_their_own_faults():
+    fasta = ">a\nATGTGATAA\n>b\nATGAAATAA\n"
+    rows = [
+        "a|x|CDS|1|9|.|+|0|ID=stopped\n",
+        "a|x|CDS|1|9|.|+|1|ID=other_phase\n",
+        "a|x|CDS|1|9|.|+|0|ID=excused;transl_except=(pos:4..6%2Caa:Sec)\n",
+        "b|x|CDS|1|9|.|+|0|ID=other_sequence\n",
+    ]
+    assert checks(rows, fasta) == {"n_complete": 3, "n_internal_stop": 1}
+
+
+@pytest.mark.parametrize("exons", [[(1, 4), (9, 13)], [(1, 5), (10, 13)], [(1, 4), (7, 7), (10, 13)]])
+def test_a_stop_codon_may_span_introns(exons):
+    assert checks([Transcript("t", exons)], ">chr1\nATGTACACAATAA\n")["n_internal_stop"] == 1
 
 
 def test_each_sequence_takes_its_commonest_transl_table():

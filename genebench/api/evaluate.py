@@ -22,6 +22,7 @@ from genebench.benchmark.model.labels import Label, LabelConfig
 from genebench.benchmark.model.notes import Note
 from genebench.benchmark.prepare.bases import Genome
 from genebench.benchmark.prepare.genetic_code import STANDARD, GeneticCodes, check_code_option
+from genebench.benchmark.prepare.genome_checks import CdsChecker
 from genebench.benchmark.prepare.reconcile import Input, Reconciler, Rules
 from genebench.benchmark.prepare.selection import Selection
 from genebench.benchmark.prepare.sequence_names import NameMatcher
@@ -226,9 +227,7 @@ def _selection(request: _Request) -> Selection:
 
 
 @contextmanager
-def _opened_genome(
-    request: _Request, reference: Input, workers: Workers
-) -> Iterator[tuple[Genome, GeneticCodes] | None]:
+def _opened_genome(request: _Request, reference: Input, workers: Workers) -> Iterator[tuple[Genome, CdsChecker] | None]:
     if request.files.genome is None:
         yield None
         return
@@ -237,7 +236,7 @@ def _opened_genome(
     workers.progress(f"Reading {path_as_text(request.files.genome)}")
     codes = GeneticCodes.chosen(request.options["genetic_code"], reference.annotation, reference.file_name)
     with open_genome(request.files.genome) as genome:
-        yield genome, codes
+        yield genome, CdsChecker(codes)
 
 
 def _checked_metrics(metrics: Iterable[str] | None, scope: BenchmarkScope | None) -> Iterable[str] | None:

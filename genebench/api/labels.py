@@ -14,6 +14,7 @@ from genebench.benchmark.model.gene_models import GeneModels
 from genebench.benchmark.model.notes import Note, counted
 from genebench.benchmark.prepare.bases import BaseReader
 from genebench.benchmark.prepare.genetic_code import GeneticCodes, check_code_option
+from genebench.benchmark.prepare.genome_checks import CdsChecker
 from genebench.benchmark.prepare.reconcile import Input
 from genebench.benchmark.prepare.sequence_names import NameMatcher
 from genebench.errors import InputError, UsageError
@@ -61,7 +62,7 @@ def write_labels(source: str, out: Path, options: LabelOptions, workers: Workers
             bases = BaseReader(fasta, read.annotation, read.file_name, matcher, read.annotation.circular)
             if is_coding and options.stop_codons == "auto":
                 codes = GeneticCodes.chosen(options.genetic_code, read.annotation, read.file_name)
-                read = read.with_stops_from(bases, codes)
+                read = read.with_stops_from(bases, CdsChecker(codes))
                 models = models.with_cds(read.annotation.chains)
         notes = list(read.notes)
         workers.progress(f"Writing {out}")

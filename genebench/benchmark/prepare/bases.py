@@ -1,12 +1,13 @@
 """Read transcripts' bases from a genome, 5' to 3', many at a time."""
 
 import io
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from genebench.benchmark.kernels.arrays import Ints, Mask, run_starts
-from genebench.benchmark.kernels.intervals import Intervals
+from genebench.benchmark.kernels.arrays import Ints, Mask, offsets_of, run_starts
+from genebench.benchmark.kernels.chains import Chains
+from genebench.benchmark.kernels.intervals import Intervals, lay_out, span_by, union
 from genebench.benchmark.model.annotation import Annotation, flip_minus
 from genebench.benchmark.model.notes import a_few, counted
 from genebench.benchmark.prepare.sequence_names import NameMatcher
@@ -27,6 +28,24 @@ class Genome(Protocol):
 
     def fetch(self, sequence: Ints, intervals: Intervals) -> bytes:
         """The upper-case bases of intervals within their sequences, end to end. `sequence` indexes `lengths`."""
+
+
+class Excerpt(NamedTuple):
+    """The bases under some transcripts. A base that several of them share is there once."""
+
+    bases: Ints
+    """As ASCII, 5' to 3'."""
+    chains: Chains
+    """Where each transcript's segments lie in `bases`."""
+
+    def spliced(self, transcript: Ints, position: Ints) -> Ints:
+        """The base at a position of each transcript, counted without its introns."""
+        segments = self.chains.segments
+        # The segments of all transcripts are counted end to end, so that one search serves them all.
+        n_before = offsets_of(segments.lengths)
+        wanted = n_before[self.chains.offsets[transcript]] + position
+        segment = np.searchsorted(n_before, wanted, side="right") - 1
+        return self.bases[segments.start[segment] + wanted - n_before[segment]]
 
 
 class BaseReader:
@@ -61,6 +80,10 @@ class BaseReader:
                 "Is it the wrong assembly?"
             )
 
+    def sequence_keys(self, annotation: Annotation) -> Ints:
+        """For each transcript, a number for the sequence as it is read. All readers of one genome number alike."""
+        return (2 * self._in_genome + self._circular)[annotation.sequence]
+
     def read(self, annotation: Annotation, transcript: Ints, intervals: Intervals) -> Ints:
         """The bases of 5'-to-3' intervals on these transcripts' strands, concatenated as ASCII."""
         sequence, minus = annotation.sequence[transcript], annotation.minus[transcript]
@@ -70,6 +93,24 @@ class BaseReader:
         # Read last to first, all the minus strand's intervals are turned round in one step.
         minus_text = reverse_complement(self._on_plus_strand(sequence[backward], on_genome.take(backward)))
         return np.frombuffer(_in_turn(plus_text, minus_text, minus, intervals.lengths), dtype=np.uint8)
+
+    def excerpt(self, annotation: Annotation, transcripts: Ints, chains: Chains, margin: int) -> Excerpt:
+        """The bases of these transcripts' chains, and `margin` more on both sides of each segment."""
+        padded = Intervals(chains.segments.start - margin, chains.segments.end + margin)
+        # With the strands end to end on one axis, a single union fuses what isoforms share.
+        opens_strand = run_starts(annotation.sequence[transcripts], annotation.strand[transcripts])
+        strand = (np.cumsum(opens_strand) - 1)[chains.owner]
+        first_transcript = transcripts[opens_strand]
+        shift, bounds = lay_out(span_by(strand, padded, len(first_transcript)))
+        cover = union(padded.shifted(shift[strand]))
+
+        cover_strand = np.searchsorted(bounds, cover.start, side="right") - 1
+        bases = self.read(annotation, first_transcript[cover_strand], cover.shifted(-shift[cover_strand]))
+
+        on_axis = chains.segments.shifted(shift[strand])
+        within = np.searchsorted(cover.start, on_axis.start, side="right") - 1
+        axis_to_bases = offsets_of(cover.lengths)[:-1] - cover.start
+        return Excerpt(bases, Chains(chains.offsets, on_axis.shifted(axis_to_bases[within])))
 
     def _on_plus_strand(self, sequence: Ints, intervals: Intervals) -> bytes:
         reaches_beyond = (intervals.start < 0) | (intervals.end > self._length[sequence])

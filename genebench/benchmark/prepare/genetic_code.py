@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from genebench.benchmark.kernels.arrays import Ints, Mask, mask_at
+from genebench.benchmark.kernels.keys import distinct_values
 from genebench.benchmark.model.annotation import Annotation
 from genebench.benchmark.model.labels import CODON
 from genebench.errors import InputError, UsageError
@@ -93,9 +94,13 @@ class GeneticCodes:
                 raise InputError(f"{file_name}: transl_table={number} on {name} is no NCBI table. Give --genetic-code.")
         return cls(reference.genetic_codes, STANDARD)
 
-    def over(self, annotation: Annotation) -> Iterator[tuple[GeneticCode, Ints]]:
-        """Each code that is in use, and the indices of the transcripts that it is for."""
+    def numbers(self, annotation: Annotation) -> Ints:
+        """The number of each transcript's table."""
         of_sequence = [self.by_sequence.get(name, self.default) for name in annotation.sequence_names]
-        of_transcript = np.array(of_sequence, dtype=np.int64)[annotation.sequence]
-        for number in np.unique(of_transcript).tolist():
-            yield _genetic_code(number), np.flatnonzero(of_transcript == number)
+        return np.array(of_sequence, dtype=np.int64)[annotation.sequence]
+
+    def over(self, annotation: Annotation, transcripts: Ints) -> Iterator[tuple[GeneticCode, Ints]]:
+        """Each code that some of these transcripts use, and those that do."""
+        numbers = self.numbers(annotation)[transcripts]
+        for number in distinct_values(numbers).tolist():
+            yield _genetic_code(number), transcripts[numbers == number]

@@ -2,111 +2,157 @@
 
 import numpy as np
 
-from genebench.benchmark.kernels.arrays import Ints, Mask, batches, mask_at, offsets_of
+from genebench.benchmark.kernels.arrays import Ints, Mask, batches, mask_at
 from genebench.benchmark.kernels.chains import Chains
+from genebench.benchmark.kernels.hashes import interval_hashes
 from genebench.benchmark.kernels.intervals import Intervals
+from genebench.benchmark.kernels.keys import dense_ranks
+from genebench.benchmark.kernels.owners import first_of_each
 from genebench.benchmark.model.annotation import Annotation
 from genebench.benchmark.model.labels import CODON
-from genebench.benchmark.prepare.bases import BaseReader
+from genebench.benchmark.prepare.bases import BaseReader, Excerpt
 from genebench.benchmark.prepare.genetic_code import GeneticCode, GeneticCodes, as_letters, codon_numbers
 from genebench.benchmark.prepare.stop_codons import can_grow
 from genebench.benchmark.results import SequenceChecks
 
 # Each fault is one bit, in this order.
 FAULTS = ("no_start_codon", "no_stop_codon", "partial_codon", "internal_stop", "noncanonical_intron")
+# The last is no fault: the next three bases after the CDS are a stop codon.
+_FINDINGS = (*FAULTS, "stop_follows")
 
 # An intron's first two and last two bases.
 _SPLICE_SITES = ("GTAG", "GCAG", "ATAC")
 _SITE = 2
 """Bases in a splice site."""
-_BASES_AT_ONCE = 1 << 19
-_ENDS_AT_ONCE = 1 << 13
+_BASES_AT_ONCE = 1 << 20
 
 
-def _bit(fault: str) -> int:
-    return 1 << FAULTS.index(fault)
+def _bit(finding: str) -> int:
+    return 1 << _FINDINGS.index(finding)
 
 
 def has_fault(found: Ints, fault: str) -> Mask:
-    """Which transcripts have this fault, given what `faults` found."""
+    """Which transcripts have this fault, given what `CdsChecker.faults` found."""
     return (found & _bit(fault)) != 0
 
 
-def lacks_only_stop(annotation: Annotation, reader: BaseReader, codes: GeneticCodes) -> Mask:
-    """Transcripts that may grow, and end on a whole codon that is no stop, right before one that is."""
-    ends_on_a_codon = (annotation.chains.n_bases - annotation.phase) % CODON == 0
-    may_grow = can_grow(annotation) & ends_on_a_codon
-    stop_follows = np.zeros(len(annotation), dtype=bool)
-    for code, transcripts in codes.over(annotation):
-        candidates = transcripts[may_grow[transcripts]]
-        for low in range(0, len(candidates), _ENDS_AT_ONCE):
-            batch = candidates[low : low + _ENDS_AT_ONCE]
-            end = annotation.chains.spans.end[batch]
-            next_bases = reader.read(annotation, batch, Intervals(end, end + CODON))
-            stop_follows[batch] = code.stops[codon_numbers(next_bases)[::CODON]]
-    candidates = np.flatnonzero(stop_follows)
-    has_no_stop = has_fault(faults(annotation.take(candidates), reader, codes), "no_stop_codon")
-    return mask_at(candidates[has_no_stop], len(annotation))
+class CdsChecker:
+    """Checks against one genome. It remembers each CDS, since isoforms repeat them, and so does a good prediction."""
 
+    def __init__(self, codes: GeneticCodes) -> None:
+        self._codes = codes
+        self._known_keys: Ints = np.empty(0, dtype=np.int64)
+        self._known_findings: Ints = np.empty(0, dtype=np.int8)
 
-def faults(annotation: Annotation, reader: BaseReader, codes: GeneticCodes) -> Ints:
-    """The bits of `FAULTS` for each transcript."""
-    found = np.zeros(len(annotation), dtype=np.int8)
-    for code, transcripts in codes.over(annotation):
-        for low, high in batches(annotation.chains.n_bases[transcripts], _BASES_AT_ONCE):
-            batch = transcripts[low:high]
-            for fault, mask in _checks(annotation, batch, reader, code).items():
-                found[batch[mask]] |= _bit(fault)
-    return found
+    def lacks_only_stop(self, annotation: Annotation, reader: BaseReader) -> Mask:
+        """Transcripts that may grow, and end on a whole codon that is no stop, right before one that is."""
+        ends_on_a_codon = (annotation.chains.n_bases - annotation.phase) % CODON == 0
+        found = self._findings(annotation, reader)
+        stop_follows: Mask = (found & _bit("stop_follows")) != 0
+        return stop_follows & has_fault(found, "no_stop_codon") & ends_on_a_codon & can_grow(annotation)
+
+    def faults(self, annotation: Annotation, reader: BaseReader) -> Ints:
+        """The bits of `FAULTS` for each transcript."""
+        return self._findings(annotation, reader) & ~_bit("stop_follows")
+
+    def _findings(self, annotation: Annotation, reader: BaseReader) -> Ints:
+        # The known come first, so a CDS is new if its first copy lies after them.
+        n_known = len(self._known_keys)
+        keys = np.concatenate([self._known_keys, self._keys(annotation, reader)])
+        cds = dense_ranks(keys)
+        first_copy = first_of_each(cds)
+        new = np.sort(first_copy[first_copy >= n_known]) - n_known
+        found = np.concatenate([self._known_findings, self._read(annotation, new, reader)])
+        self._known_keys, self._known_findings = keys[first_copy], found[first_copy]
+        return self._known_findings[cds[n_known:]]
+
+    def _keys(self, annotation: Annotation, reader: BaseReader) -> Ints:
+        """A hash of all that a transcript's findings depend on. The sign of its coordinates tells the strand."""
+        chains = annotation.chains
+        key = chains.total(interval_hashes(chains.segments))
+        sequence, code = reader.sequence_keys(annotation), self._codes.numbers(annotation)
+        for column in (sequence, code, annotation.phase, annotation.has_transl_except):
+            key = interval_hashes(Intervals(key, column.astype(np.int64)))
+        return key
+
+    def _read(self, annotation: Annotation, wanted: Ints, reader: BaseReader) -> Ints:
+        """The findings for each transcript, with 0 for those that are not wanted."""
+        found = np.zeros(len(annotation), dtype=np.int8)
+        for code, transcripts in self._codes.over(annotation, wanted):
+            for low, high in batches(annotation.chains.n_bases[transcripts], _BASES_AT_ONCE):
+                batch = transcripts[low:high]
+                for finding, mask in _checks(annotation, batch, reader, code).items():
+                    found[batch[mask]] |= _bit(finding)
+        return found
 
 
 def _checks(annotation: Annotation, transcripts: Ints, reader: BaseReader, code: GeneticCode) -> dict[str, Mask]:
-    """For each fault, which of these transcripts have it."""
+    """For each finding, which of these transcripts have it."""
     chains = annotation.chains.take(transcripts)
-    # Each segment is read with the splice sites beside it, which saves reading the introns.
-    padded = Intervals(chains.segments.start - _SITE, chains.segments.end + _SITE)
-    bases = reader.read(annotation, transcripts[chains.owner], padded)
-    cuts = offsets_of(padded.lengths)
-    site_starts = np.concatenate([cuts[:-1], cuts[1:] - _SITE])
-    site_bases = np.concatenate([site_starts + i for i in range(_SITE)])
-    coding_bases = bases[~mask_at(site_bases, len(bases))]
-    codons = codon_numbers(coding_bases)
-
+    # The margin holds the splice sites, which saves reading the introns, and the codon after the CDS.
+    excerpt = reader.excerpt(annotation, transcripts, chains, margin=CODON)
     length = chains.n_bases
-    edges = offsets_of(length)
-    first_codon = codons[edges[:-1]]
-    # A CDS shorter than a codon reads its neighbour's bases here, but fails by its length whatever they are.
-    last_codon = codons[np.maximum(edges[1:] - CODON, 0)]
-    has_internal_stop = _has_internal_stop(codons, edges, annotation.phase[transcripts], code)
+    with_codon = np.flatnonzero(length >= CODON)
+    first_codon = _codons_at(excerpt, with_codon, np.zeros_like(with_codon))
+    last_codon = _codons_at(excerpt, with_codon, length[with_codon] - CODON)
+    next_bases = excerpt.bases[excerpt.chains.spans.end[:, None] + np.arange(CODON)]
+    has_internal_stop = _has_internal_stop(excerpt, annotation.phase[transcripts], code)
     return {
-        "no_start_codon": (length < CODON) | ~code.starts[first_codon],
-        "no_stop_codon": (length < CODON) | ~code.stops[last_codon],
+        "no_start_codon": ~mask_at(with_codon[code.starts[first_codon]], len(chains)),
+        "no_stop_codon": ~mask_at(with_codon[code.stops[last_codon]], len(chains)),
         "partial_codon": length % CODON != 0,
         "internal_stop": has_internal_stop & ~annotation.has_transl_except[transcripts],
-        "noncanonical_intron": _has_odd_intron(chains, bases, cuts),
+        "noncanonical_intron": _has_odd_intron(excerpt, chains),
+        "stop_follows": code.stops[codon_numbers(next_bases.ravel())[::CODON]],
     }
 
 
-def _has_internal_stop(codons: Ints, edges: Ints, phase: Ints, code: GeneticCode) -> Mask:
-    """`codons` runs over all CDS end to end, and `edges` says where each begins."""
+def _codons_at(excerpt: Excerpt, transcript: Ints, position: Ints) -> Ints:
+    """The number of the codon that begins at a position of each CDS. It may span introns."""
+    three_positions = position[:, None] + np.arange(CODON)
+    bases = excerpt.spliced(transcript[:, None], three_positions)
+    return codon_numbers(bases.ravel())[::CODON]
+
+
+def _has_internal_stop(excerpt: Excerpt, phase: Ints, code: GeneticCode) -> Mask:
+    chains = excerpt.chains
+    owner, (start, end) = chains.owner, chains.segments
+    # The codon with a segment's last base may go on in the next segment, or end the CDS, so it is read apart.
+    last_base = chains.bases_before + chains.segments.lengths - 1
+    last_codon = last_base - (last_base - phase[owner]) % CODON
+    is_internal = (last_codon >= 0) & (last_codon + CODON < chains.n_bases[owner])
+    asked = owner[is_internal]
+    ends_in_stop = code.sure_stops[_codons_at(excerpt, asked, last_codon[is_internal])]
+
+    first_codon = start + (phase[owner] - chains.bases_before) % CODON
+    holds_stop = _next_stop(excerpt.bases, first_codon, code) + CODON < end
+    return mask_at(asked[ends_in_stop], len(chains)) | mask_at(owner[holds_stop], len(chains))
+
+
+def _next_stop(bases: Ints, start: Ints, code: GeneticCode) -> Ints:
+    """Where the first stop codon begins, reading in frame from each start. Without one, it is past the end."""
+    codons = codon_numbers(bases)
     is_stop = np.zeros(len(codons), dtype=bool)
     # A code has about three stops. Comparing with each is 7 times as fast as a look-up for each base.
     for number in np.flatnonzero(code.sure_stops).tolist():
         is_stop |= codons == number
-    stop = np.flatnonzero(is_stop)
-    n_stops = np.diff(np.searchsorted(stop, edges))
-    owner = np.repeat(np.arange(len(phase)), n_stops)
-    is_in_frame = (stop - edges[owner] - phase[owner]) % CODON == 0
-    has_base_after = stop + CODON < edges[owner + 1]
-    return mask_at(owner[is_in_frame & has_base_after], len(phase))
+    stops = np.flatnonzero(is_stop)
+    stop_frame, start_frame = stops % CODON, start % CODON
+    found = np.empty_like(start)
+    for frame in range(CODON):
+        in_frame = np.append(stops.compress(stop_frame == frame), len(bases))
+        asking = np.flatnonzero(start_frame == frame)
+        found[asking] = in_frame[np.searchsorted(in_frame, start[asking])]
+    return found
 
 
-def _has_odd_intron(chains: Chains, padded_bases: Ints, cuts: Ints) -> Mask:
-    """Where two padded segments meet, the donor's two bases stand right before the acceptor's."""
-    meeting_point = cuts[chains.before_gap + 1]
-    four_bases = padded_bases[meeting_point[:, None] + np.arange(-_SITE, _SITE)]
+def _has_odd_intron(excerpt: Excerpt, chains: Chains) -> Mask:
+    """`chains` are on the genome, where the introns have their true lengths."""
+    gaps = excerpt.chains.gaps
+    donor = [excerpt.bases[gaps.start + i] for i in range(_SITE)]
+    acceptor = [excerpt.bases[gaps.end - _SITE + i] for i in range(_SITE)]
     # Four bytes read as one 32-bit number, so that `isin` compares whole motifs.
-    motif = four_bases.ravel().view(np.uint32)
+    motif = np.column_stack([*donor, *acceptor]).ravel().view(np.uint32)
     known_motifs = as_letters(_SPLICE_SITES).view(np.uint32)
     has_room_for_both_sites = chains.gaps.lengths >= 2 * _SITE
     is_canonical = np.isin(motif, known_motifs) & has_room_for_both_sites

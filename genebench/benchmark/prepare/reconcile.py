@@ -10,9 +10,9 @@ from genebench.benchmark.kernels.arrays import Ints, Mask
 from genebench.benchmark.kernels.intervals import Intervals
 from genebench.benchmark.model.annotation import Annotation
 from genebench.benchmark.model.notes import Note, a_few, counted
-from genebench.benchmark.prepare import cut_genes, genome_checks, stop_codons
+from genebench.benchmark.prepare import cut_genes, stop_codons
 from genebench.benchmark.prepare.bases import BaseReader, Genome
-from genebench.benchmark.prepare.genetic_code import GeneticCodes
+from genebench.benchmark.prepare.genome_checks import CdsChecker, count_faults
 from genebench.benchmark.prepare.selection import Selection, keep_with_note, short_transcripts
 from genebench.benchmark.prepare.sequence_names import adopt_names
 from genebench.benchmark.prepare.strands import with_reference_strands
@@ -32,7 +32,7 @@ class Input:
     notes: list[Note] = field(default_factory=list)
     stops_added: bool = False
     faults: Ints | None = None
-    """For each transcript, what `genome_checks.faults` found; None if the genome was not asked."""
+    """For each transcript, what `CdsChecker.faults` found; None if the genome was not asked."""
     edges: Edges | None = None
     """If it was decoded from windows."""
     n_cut: int | None = None
@@ -51,8 +51,8 @@ class Input:
         grown = self.changed(stop_codons.grown(self.annotation, which), [Note("stop_codons_added", message)])
         return replace(grown, stops_added=True)
 
-    def with_stops_from(self, reader: BaseReader, codes: GeneticCodes) -> "Input":
-        short = genome_checks.lacks_only_stop(self.annotation, reader, codes)
+    def with_stops_from(self, reader: BaseReader, checker: CdsChecker) -> "Input":
+        short = checker.lacks_only_stop(self.annotation, reader)
         return self.with_stops(short, "where the genome has one right after the CDS")
 
     @property
@@ -88,7 +88,7 @@ class Input:
         if self.n_cut is not None:
             summary["n_cut"] = self.n_cut
         if self.faults is not None:
-            summary["sequence_checks"] = genome_checks.count_faults(self.faults)
+            summary["sequence_checks"] = count_faults(self.faults)
         return summary
 
 
@@ -98,7 +98,7 @@ class Rules:
 
     settings: Settings
     selection: Selection
-    genome: tuple[Genome, GeneticCodes] | None
+    genome: tuple[Genome, CdsChecker] | None
 
     @property
     def is_coding(self) -> bool:
@@ -219,10 +219,10 @@ class Reconciler:
     def _with_stops_from_genome(self, side: Input) -> Input:
         if not self._rules.genome:
             return side
-        genome, codes = self._rules.genome
+        genome, checker = self._rules.genome
         # Whether or not stops are added, the wrong assembly is refused before anything is set aside.
         bases = self._bases_under(side, genome)
-        return side.with_stops_from(bases, codes) if self._rules.adds_stops else side
+        return side.with_stops_from(bases, checker) if self._rules.adds_stops else side
 
     def _with_stops_by_comparison(self, reference: Input, prediction: Input) -> tuple[Input, Input]:
         if self._rules.genome or not self._rules.adds_stops:
@@ -247,8 +247,8 @@ class Reconciler:
     def _checked_against_genome(self, side: Input) -> Input:
         if not self._rules.genome or not self._rules.is_coding:
             return side
-        genome, codes = self._rules.genome
-        return replace(side, faults=genome_checks.faults(side.annotation, self._bases_under(side, genome), codes))
+        genome, checker = self._rules.genome
+        return replace(side, faults=checker.faults(side.annotation, self._bases_under(side, genome)))
 
 
 def _last_segments(reference: Input, prediction: Input) -> tuple[Intervals, Intervals]:
