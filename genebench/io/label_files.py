@@ -3,8 +3,10 @@
 import io
 import json
 import os
+import shutil
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,8 @@ from genebench.paths import PathLike, path_as_text
 # In bytes: an int64, and room for the header of an .npy file.
 _WIDEST_VALUE = 8
 _LONGEST_HEADER = 4096
+# Many arrays have the same .npy header, and NumPy takes longer to parse or to write one than to handle a window.
+_HEADERS_TO_REMEMBER = 1 << 15
 
 
 def is_label_file(source: Any) -> bool | None:
@@ -76,8 +80,11 @@ class LabelFile(Mapping[str, Array]):
         is_placed = looks_like_a_place(key)
         check_positions((member.file_size - _LONGEST_HEADER) // _WIDEST_VALUE, what, is_placed=is_placed)
         try:
+            content = io.BytesIO()
+            # In one call, zipfile would hold a chromosome twice while it unpacks it.
             with self._archive.open(member) as stream:
-                array: Array = np.lib.format.read_array(stream, allow_pickle=False)
+                shutil.copyfileobj(stream, content)
+            array = _from_npy(content.getvalue())
         except Exception as error:
             cause = (
                 "holds pickled objects, which are never loaded" if "pickle" in str(error) else f"is corrupt ({error})"
@@ -90,6 +97,25 @@ class LabelFile(Mapping[str, Array]):
                 "If these are scores, save their argmax over the classes"
             )
         return array
+
+
+def _from_npy(content: bytes) -> Array:
+    """As `np.load` for a 1-D array, but read-only."""
+    # The header is a Python dict on one line.
+    header_size = content.index(b"\n", content.index(b"{")) + 1
+    shape, dtype = _shape_and_type(content[:header_size])
+    return np.ndarray(shape, dtype, buffer=content, offset=header_size)
+
+
+@lru_cache(_HEADERS_TO_REMEMBER)
+def _shape_and_type(header: bytes) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    stream = io.BytesIO(header)
+    is_version_1 = np.lib.format.read_magic(stream) == (1, 0)
+    read_header = np.lib.format.read_array_header_1_0 if is_version_1 else np.lib.format.read_array_header_2_0
+    shape, _, dtype = read_header(stream)
+    if dtype.hasobject:
+        raise ValueError("it holds a pickle")
+    return shape, dtype
 
 
 def labels_for(given: LabelConfig | str | None, sources: Iterable[Any]) -> LabelConfig:
@@ -132,13 +158,19 @@ def write_label_file(path: Path, labels: LabelConfig, arrays: Iterable[tuple[str
     with zipfile.ZipFile(path, "w") as archive:
 
         def add(key: str, array: Array) -> None:
-            content = io.BytesIO()
-            np.save(content, array, allow_pickle=False)
+            content = _npy_header(array.shape, array.dtype) + array.tobytes()
             # A bare ZipInfo has a fixed date, so the same input gives the same bytes.
-            archive.writestr(zipfile.ZipInfo(f"{key}.npy"), content.getbuffer(), zipfile.ZIP_DEFLATED, compresslevel=1)
+            archive.writestr(zipfile.ZipInfo(f"{key}.npy"), content, zipfile.ZIP_DEFLATED, compresslevel=1)
 
         add(LABELS_KEY, np.array(json.dumps(labels.to_dict())))
         for key, (values, bases) in arrays:
             add(key, values)
             if bases is not None:
                 add(BASES_PREFIX + key, bases)
+
+
+@lru_cache(_HEADERS_TO_REMEMBER)
+def _npy_header(shape: tuple[int, ...], dtype: np.dtype[Any]) -> bytes:
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, {"descr": dtype.str, "fortran_order": False, "shape": shape})
+    return header.getvalue()

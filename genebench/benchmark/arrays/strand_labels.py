@@ -10,6 +10,7 @@ from genebench.benchmark.compare.closeness import reading_frames
 from genebench.benchmark.kernels.arrays import BEYOND, NO_INDEX, Ints, joined_ranges, previous
 from genebench.benchmark.kernels.chains import Chains
 from genebench.benchmark.kernels.intervals import Intervals, first_overlap, lay_out, span_by, union
+from genebench.benchmark.kernels.keys import distinct_values
 from genebench.benchmark.kernels.owners import best_of_each
 from genebench.benchmark.model.annotation import STRANDS, UNSTRANDED, Annotation
 from genebench.benchmark.model.gene_models import GeneModels
@@ -103,7 +104,7 @@ def _coding_layers(exons: Chains, cds: Chains, phase: Ints) -> _Layers:
 
 def _flattened(layers: _Layers, bounds: Ints) -> tuple[Ints, Ints, Ints]:
     """Cut the axis wherever a strand or a layer changes. Gives each run's start, label and reading frame."""
-    start = np.unique(np.concatenate([bounds, *(layer.edges for layer in layers.by_label.values())]))
+    start = distinct_values(np.concatenate([bounds, *(layer.edges for layer in layers.by_label.values())]))
     first_bases = Intervals(start, start + 1)
     found = {label: first_overlap(first_bases, layer) for label, layer in layers.by_label.items()}
     code = np.select([index != NO_INDEX for index in found.values()], list(found), Label.background)

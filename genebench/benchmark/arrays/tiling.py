@@ -18,6 +18,7 @@ from genebench.errors import InputError
 
 # More would take hours to write, and gigabytes for the label file's index alone.
 _MOST_WINDOWS = 10_000_000
+_POSITIONS_AT_ONCE = 1 << 20
 
 
 class TiledSequence(NamedTuple):
@@ -56,15 +57,31 @@ def genome_windows(
     strands: StrandLabels, sequences: list[TiledSequence], genome: Genome | None, size: int, *, phases: bool
 ) -> Iterator[tuple[str, tuple[Ints, Ints | None]]]:
     """Each window's key, labels and bases. Windows are laid from each strand's 5' end, so the last may be shorter."""
+    # Many windows are painted at once and then cut apart, since each call has a fixed cost.
+    batch_size = size * max(1, _POSITIONS_AT_ONCE // size)
     for number_in_genome, sequence in enumerate(sequences):
         for strand in "+-":
-            for offset in range(0, sequence.length, size):
-                start, end = offset, min(offset + size, sequence.length)
-                if strand == "-":
-                    start, end = sequence.length - end, sequence.length - start
-                labels = strands.window(sequence.number, start, end, strand, phases=phases)
-                bases = None
-                if genome:
-                    text = genome.fetch(np.array([number_in_genome]), Intervals.of([(start, end)]))
-                    bases = np.frombuffer(reverse_complement(text) if strand == "-" else text, dtype=np.uint8)
-                yield Place(sequence.name, start, end, strand).key, (labels, bases)
+            for batch_start, batch_end in _tiles(0, sequence.length, strand, batch_size):
+                labels = strands.window(sequence.number, batch_start, batch_end, strand, phases=phases)
+                bases = _bases(genome, number_in_genome, batch_start, batch_end, strand) if genome else None
+                for number, (start, end) in enumerate(_tiles(batch_start, batch_end, strand, size)):
+                    part = slice(number * size, (number + 1) * size)
+                    key = Place(sequence.name, start, end, strand).key
+                    yield key, (labels[part], None if bases is None else bases[part])
+
+
+def _tiles(start: int, end: int, strand: str, size: int) -> Iterator[tuple[int, int]]:
+    """Cut a stretch of a sequence into parts of this size, from its 5' end on.
+
+    >>> list(_tiles(0, 10, "+", size=4)), list(_tiles(0, 10, "-", size=4))
+    ([(0, 4), (4, 8), (8, 10)], [(6, 10), (2, 6), (0, 2)])
+    """
+    if strand == "-":
+        return ((max(high - size, start), high) for high in range(end, start, -size))
+    return ((low, min(low + size, end)) for low in range(start, end, size))
+
+
+def _bases(genome: Genome, sequence: int, start: int, end: int, strand: str) -> Ints:
+    """As ASCII, 5' to 3'."""
+    text = genome.fetch(np.array([sequence]), Intervals.of([(start, end)]))
+    return np.frombuffer(reverse_complement(text) if strand == "-" else text, dtype=np.uint8)
