@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from genebench.api.result import Result, prediction_result
-from genebench.benchmark.arrays.modes import USUAL_MODE
 from genebench.benchmark.compare.scoring import compare
+from genebench.benchmark.model.labels import USUAL_MODE
 from genebench.benchmark.model.notes import Note
 from genebench.benchmark.prepare.reconcile import Reconciler
 from genebench.benchmark.results import Confusion

@@ -1,11 +1,11 @@
 """The best gene recall that a model can reach, given that one label for each base cannot hold every gene."""
 
 from genebench.benchmark.arrays.decoding import decode
-from genebench.benchmark.arrays.modes import USUAL_SCOPE
 from genebench.benchmark.arrays.strand_labels import StrandLabels
 from genebench.benchmark.compare.placement import common_axis, place
 from genebench.benchmark.compare.tolerance import matched_transcripts
 from genebench.benchmark.model.annotation import Annotation
+from genebench.benchmark.model.labels import USUAL_SCOPE
 from genebench.benchmark.prepare.sequence_names import adopt_names
 from genebench.options import usual_tolerance
 

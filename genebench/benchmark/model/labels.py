@@ -16,6 +16,13 @@ from genebench.options import AnnotationMode, BenchmarkScope
 CODON = 3
 """Bases in a codon."""
 
+# A mode says which labels arrays hold, and a scope which bases count. Each has one of the other as its default.
+USUAL_SCOPE = {
+    AnnotationMode.UTR_CDS_INTRON: BenchmarkScope.CDS,
+    AnnotationMode.EXON_INTRON: BenchmarkScope.TRANSCRIPT_EXON,
+}
+USUAL_MODE = {scope: mode for mode, scope in USUAL_SCOPE.items()}
+
 Values = int | Iterable[int] | None
 
 
@@ -105,8 +112,7 @@ class LabelConfig:
         usual_mode = AnnotationMode.UTR_CDS_INTRON if "cds" in values else AnnotationMode.EXON_INTRON
         mode = AnnotationMode(annotation_mode or usual_mode)
         has_cds = mode is AnnotationMode.UTR_CDS_INTRON
-        usual_scope = BenchmarkScope.CDS if has_cds else BenchmarkScope.TRANSCRIPT_EXON
-        scope = BenchmarkScope(evaluation_scope or usual_scope)
+        scope = BenchmarkScope(evaluation_scope or USUAL_SCOPE[mode])
         if scope is BenchmarkScope.CDS and not has_cds:
             raise UsageError("scope cds exists only in mode UTR_CDS_INTRON, whose labels name cds")
         _check_names(mode, values)
