@@ -110,7 +110,9 @@ def _cut(truth: Array, calls: Array, mask: Array | None) -> _RowPieces:
         if isinstance(row, np.ma.MaskedArray):
             left_out = np.ma.getmaskarray(row) | (False if left_out is None else left_out)
     truth, calls = np.asarray(truth), np.asarray(calls)
-    start = _changes([truth, calls] if left_out is None else [truth, calls, left_out])
+    # Windows that have no other side stand for both.
+    sides = [truth] if calls is truth else [truth, calls]
+    start = _changes(sides if left_out is None else [*sides, left_out])
     is_masked = np.zeros(len(start), dtype=bool) if left_out is None else left_out[start]
     return _RowPieces(start, truth[start], calls[start], is_masked)
 
