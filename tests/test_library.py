@@ -1,11 +1,14 @@
 """Label arrays: the library, label files, and Weights & Biases."""
 
+import io
 import json
 import logging
 import math
 import pickle
 import random
 import sys
+import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import jsonschema
@@ -16,7 +19,8 @@ from helpers import EXAMPLE, REFERENCE, cli, read_tsv, shell, snapshot, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from genebench import EvalMetrics, Evaluator, LabelConfig, evaluate, evaluate_predictors, phase_drift
+from genebench import EvalMetrics, Evaluator, InputError, LabelConfig, evaluate, evaluate_predictors, phase_drift
+from genebench.io.label_files import LabelFile
 from genebench.reports.files.schema import results_schema
 
 LABELS = LabelConfig(background=0, cds=1, intron=2, ignore=-100)
@@ -213,6 +217,23 @@ def test_a_models_output_is_scored_without_labels():
     document = json.loads(shell("cat model.npz | genebench eval gt.npz model=- --json").stdout)
     assert document["predictions"]["model"]["structural_coherence"]["exon_chain"]["exact"] == 14
     assert "accuracy" not in document["predictions"]["model"]
+
+
+@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
+@pytest.mark.parametrize("dtype", ["u1", ">i4", "f2"])
+def test_each_npy_format_is_read_and_a_short_array_is_refused(version, dtype):
+    # As a byte, 10 is a line end and 123 a brace, as in the header.
+    values, content = np.array([10, 123, 0, 10], dtype=dtype), io.BytesIO()
+    np.lib.format.write_array(content, values, version)
+    with zipfile.ZipFile("a.npz", "w") as archive:
+        archive.writestr("whole.npy", content.getvalue())
+        archive.writestr("short.npy", content.getvalue()[:-1])
+        archive.writestr("text.npy", "no array")
+    with closing(LabelFile("a.npz")) as file:
+        assert file["whole"].tolist() == values.tolist()
+        for key in ("short", "text"):
+            with pytest.raises(InputError, match=f"'{key}' is corrupt"):
+                file[key]
 
 
 class _Bomb:

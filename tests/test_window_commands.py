@@ -11,6 +11,7 @@ from helpers import EXAMPLE, PREDICTIONS, REFERENCE, read_tsv, run, shell, write
 from reading import Page, labelled_line, saved_charts, text_table
 
 from genebench import evaluate, read_annotation
+from genebench.benchmark.arrays import tiling
 
 CORPUS = os.environ.get("GENEBENCH_CORPUS")
 GENOME = EXAMPLE / "genome.fa.gz"
@@ -179,6 +180,14 @@ def test_windows_are_laid_from_each_strands_5_prime_end():
     assert windows_in("a.npz") == {"c:1-7+": "0022222", "c:8-10+": "200", "c:4-10-": "0222332", "c:1-3-": "220"}
     assert document_of("a.npz", "a.npz")["reference"]["n_cut"] == 0
     assert "give --window too" in run("labels", source, "--phases", "-o", "a.npz", exit=2).stderr
+
+
+def test_windows_are_the_same_however_many_are_painted_at_once(monkeypatch):
+    source, genome = write("a.gff", GENES), write("genome.fa", ">c\nTTTATTCATGGAC\n")
+    run("labels", source, "--window", 3, "--phases", "--genome", genome, "-o", "whole.npz")
+    monkeypatch.setattr(tiling, "_POSITIONS_AT_ONCE", 7)
+    run("labels", source, "--window", 3, "--phases", "--genome", genome, "-o", "batched.npz")
+    assert Path("batched.npz").read_bytes() == Path("whole.npz").read_bytes()
 
 
 def test_a_window_in_the_file_is_that_of_the_annotation(example):

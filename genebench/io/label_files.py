@@ -101,8 +101,8 @@ class LabelFile(Mapping[str, Array]):
 
 def _from_npy(content: bytes) -> Array:
     """As `np.load` for a 1-D array, but read-only."""
-    # The header is a Python dict on one line.
-    header_size = content.index(b"\n", content.index(b"{")) + 1
+    # The header is a Python dict on one line. NumPy refuses whatever is cut out here if it is none.
+    header_size = content.find(b"\n", content.find(b"{")) + 1
     shape, dtype = _shape_and_type(content[:header_size])
     return np.ndarray(shape, dtype, buffer=content, offset=header_size)
 
