@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from genebench.benchmark.kernels.arrays import BEYOND, Array, Floats, Ints, batches, run_starts
-from genebench.benchmark.kernels.keys import dense_ranks
+from genebench.benchmark.kernels.keys import dense_ranks, distinct_values
 from genebench.benchmark.kernels.owners import first_of_each
 
 _CANDIDATES_PER_BLOCK = 1024
@@ -28,7 +28,7 @@ class Copies:
     def __init__(self, chain: Ints, unit: Ints) -> None:
         chain = dense_ranks(chain)
         original_of = first_of_each(chain)[chain]
-        self.originals = np.unique(original_of)
+        self.originals = distinct_values(original_of)
         """The places of the originals, in order."""
         self.first_free = np.arange(len(chain))
         """At each original, the earliest copy whose unit is in no pair yet."""

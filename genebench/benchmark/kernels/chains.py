@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from genebench.benchmark.kernels.arrays import Ints, Mask, joined_ranges, mask_at, offsets_of
+from genebench.benchmark.kernels.arrays import NO_INDEX, Ints, Mask, joined_ranges, mask_at, offsets_of
 from genebench.benchmark.kernels.intervals import (
     Intervals,
     OverlapSearch,
@@ -155,9 +155,9 @@ class Chains:
         >>> Chains.of([(0, 10)], [(5, 8)]).take(np.array([1, -1, 0])).tolist()
         [[(5, 8)], [], [(0, 10)]]
         """
-        # As an index, -1 finds the appended count of 0.
-        counts = np.append(self.counts, 0)[which]
-        segments = joined_ranges(self.offsets[which], counts)
+        first = self.offsets[which]
+        counts = np.where(which == NO_INDEX, 0, self.offsets[which + 1] - first)
+        segments = joined_ranges(first, counts)
         return Chains(offsets_of(counts), self.segments.take(segments))
 
     def between(self, low: int, high: int) -> "Chains":

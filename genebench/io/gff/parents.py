@@ -14,7 +14,7 @@ from genebench.benchmark.kernels.intervals import (
     overlap_pairs,
     span_by,
 )
-from genebench.benchmark.kernels.keys import dense_ranks, equal_pairs, sort_key
+from genebench.benchmark.kernels.keys import dense_ranks, distinct_values, equal_pairs, sort_key
 from genebench.benchmark.kernels.owners import count_owners, max_by
 from genebench.io.gff.joins import distinct_rows, is_among
 from genebench.io.gff.kinds import DECLARING, Kind
@@ -90,7 +90,7 @@ def through_exon_parents(tables: Tables, names: Names) -> Settled:
     copied = tables._replace(parts=copies, declarations=declarations)
     gene_id = or_else(owners.gene_id[exon_owner], owners.gene_id[parts.owner[child]])
     settled = _reassigned(copied, moved, id=owners.id[exon_owner], route=owners.route[exon_owner], gene_id=gene_id)
-    return Settled(settled, parts.kind[np.unique(child)])
+    return Settled(settled, parts.kind[distinct_values(child)])
 
 
 def _exons_named_by(children: Ints, exons: Ints, tables: Tables) -> tuple[Ints, Ints]:
@@ -131,7 +131,7 @@ def under_enclosing_rows(tables: Tables, names: Names) -> Settled:
     adopted, host = nameless[has_host], declaring[above[has_host]]
 
     own_id = declarations.id.copy()
-    unnamed_hosts = np.unique(host[own_id[host] == NO_NAME])
+    unnamed_hosts = distinct_values(host[own_id[host] == NO_NAME])
     own_id[unnamed_hosts] = names.unnamed(len(unnamed_hosts))
     # A gene row with no ID is one alignment. It makes a transcript, and only its `gene_id` can make a gene.
     is_alignment = (declarations.id[host] == NO_NAME) & (declarations.kind[host] == Kind.GENE.value)
