@@ -136,6 +136,8 @@ Relation = Literal[
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 
 EndTolerance = int | Literal["any"]
+# With `any`, this is gffcompare's default.
+BASES_FOR_ANY = 100
 
 
 def checked_tolerance(value: object) -> EndTolerance:
@@ -164,6 +166,11 @@ def checked_min_length(value: int) -> int:
 def usual_tolerance(scope: BenchmarkScope) -> EndTolerance:
     """A CDS ends at a codon, but no predictor finds the end of a UTR to the base."""
     return 0 if scope is BenchmarkScope.CDS else "any"
+
+
+def bases_forgiven(tolerance: EndTolerance) -> int:
+    """At the levels `exon`, `start` and `stop`."""
+    return BASES_FOR_ANY if tolerance == "any" else tolerance
 
 
 def metric_groups(asked: Iterable[str] | None, scope: BenchmarkScope | None) -> list[EvalMetrics]:

@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 from genebench import LabelConfig, evaluate_predictors
 from genebench.api.show import find_genes_in
 from genebench.api.stored import open_folder
-from genebench.benchmark.explain.stretches import Stretch
+from genebench.benchmark.explain.stretch_kinds import Stretch
 from genebench.reports.palette import STRETCH_COLOURS
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="the page's tests need chromium on PATH")

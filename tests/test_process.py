@@ -244,11 +244,11 @@ def test_a_profiler_can_write_its_file():
     assert "write_result" in pstats.Stats("profile").get_stats_profile().func_profiles
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has background jobs")
-def test_a_background_job_writes_nothing_to_the_terminal():
+def test_drawing_the_headline_charts_imports_no_polars():
+    evaluate(*PAIR).write("scores", plots=False)
     code = (
-        "import os; from genebench.cli.background import in_background\n"
-        "with in_background(lambda pipe: pipe.send(os.write(2, b'panic'))) as pipe: print(pipe.recv())"
+        "import json, sys; from genebench.reports.charts.catalogue import draw_headline_charts\n"
+        "charts = draw_headline_charts(json.load(open('scores/results.json')))\n"
+        "print(len(charts), 'polars' in sys.modules)"
     )
-    done = shell([sys.executable, "-c", code])
-    assert (done.stdout, done.stderr) == ("5\n", "")
+    assert shell([sys.executable, "-c", code]).stdout == "4 False\n"

@@ -15,7 +15,6 @@ from genebench.cli.signals import release_stop_signals, stop_signals_held
 # From linux/prctl.h.
 _PR_SET_PDEATHSIG = 1
 _SECONDS_TO_CLEAN_UP = 2
-_STDERR = 2
 
 
 @contextmanager
@@ -40,8 +39,6 @@ def _run(job: Callable[[Connection], None], pipe: Connection, parents_end: Conne
     if os.getppid() != parent:
         return  # It died before the request was made.
     parents_end.close()
-    # Polars writes a Rust backtrace past `sys.stderr` if the job is stopped while it is imported.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), _STDERR)
     release_stop_signals()
     job(pipe)
 

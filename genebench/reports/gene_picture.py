@@ -11,7 +11,8 @@ import numpy as np
 import polars as pl
 
 from genebench.benchmark.explain.companions import MOST_COMPANIONS, UNFOUND
-from genebench.benchmark.explain.stretches import EDITS, ON_SIDE, Stretch, find_stretches
+from genebench.benchmark.explain.stretch_kinds import EDITS, ON_SIDE, Stretch
+from genebench.benchmark.explain.stretches import find_stretches
 from genebench.benchmark.explain.views import Views
 from genebench.benchmark.kernels.arrays import NO_INDEX
 from genebench.benchmark.metrics.phase_drift import SKIPS

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genebench.benchmark.explain.stretches import Stretch
+from genebench.benchmark.explain.stretch_kinds import Stretch
 from genebench.benchmark.kernels.intervals import Intervals, union
 from genebench.benchmark.model.notes import counted
 from genebench.reports.wording import STRETCH_WORDS

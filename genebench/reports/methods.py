@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 
-from genebench.benchmark.compare.tolerance import BASES_FOR_ANY, LEAST_SHARE_OF_LONGER
+from genebench.benchmark.compare.tolerance import LEAST_SHARE_OF_LONGER
 from genebench.benchmark.model.notes import counted
 from genebench.benchmark.results import Results
 from genebench.benchmark.settings import Settings, input_kind
-from genebench.options import PROTEIN_LEVELS, BenchmarkScope
+from genebench.options import BASES_FOR_ANY, PROTEIN_LEVELS, BenchmarkScope
 from genebench.reports.text import in_prose, printable
 
 _RATES = (

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from genebench.benchmark.explain.stretches import Stretch
+from genebench.benchmark.explain.stretch_kinds import Stretch
 from genebench.options import Outcome
 
 GREY = "#595959"

@@ -2,8 +2,7 @@
 
 from typing import Literal
 
-from genebench.benchmark.compare.tolerance import bases_forgiven
-from genebench.benchmark.explain.stretches import Stretch
+from genebench.benchmark.explain.stretch_kinds import Stretch
 from genebench.benchmark.explain.table_rows import REGIONS_PREFIX
 from genebench.benchmark.metrics.phase_drift import PhaseDrift
 from genebench.benchmark.metrics.region_discovery import TIERS
@@ -12,7 +11,7 @@ from genebench.benchmark.metrics.summaries import Calls
 from genebench.benchmark.model.notes import MISMATCH_SIGNS, counted
 from genebench.benchmark.results import AccuracyTable, Confusion, LevelScores, PredictionResult, Results
 from genebench.benchmark.settings import input_kind
-from genebench.options import LEVELS, RELATIONS, BenchmarkScope, Level, Outcome, RateName, Relation
+from genebench.options import LEVELS, RELATIONS, BenchmarkScope, Level, Outcome, RateName, Relation, bases_forgiven
 
 _CheckKey = Literal[
     "n_complete", "n_no_start_codon", "n_no_stop_codon", "n_partial_codon", "n_internal_stop", "n_noncanonical_intron"

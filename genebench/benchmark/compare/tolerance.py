@@ -13,15 +13,10 @@ from genebench.benchmark.kernels.keys import dense_ranks, distinct_values, is_am
 from genebench.benchmark.kernels.owners import first_of_each
 from genebench.benchmark.results import EndDistances
 from genebench.options import EndTolerance
+from genebench.options import bases_forgiven as bases_forgiven
 
-# With `any`, these are gffcompare's defaults.
-BASES_FOR_ANY = 100
+# With `any`, this is gffcompare's default.
 LEAST_SHARE_OF_LONGER = 0.8
-
-
-def bases_forgiven(tolerance: EndTolerance) -> int:
-    """At the levels `exon`, `start` and `stop`."""
-    return BASES_FOR_ANY if tolerance == "any" else tolerance
 
 
 def matched_transcripts(reference: Side, predicted: Side, tolerance: EndTolerance) -> tuple[Mask, Mask]:

@@ -6,7 +6,8 @@ import polars as pl
 
 from genebench.benchmark import metrics
 from genebench.benchmark.explain.stored_transcripts import by_prediction, chains_of
-from genebench.benchmark.explain.stretches import BY_DRIFT, find_stretches
+from genebench.benchmark.explain.stretch_kinds import BY_DRIFT
+from genebench.benchmark.explain.stretches import find_stretches
 from genebench.benchmark.kernels.chains import Chains
 from genebench.benchmark.kernels.owners import sum_by
 from genebench.benchmark.metrics.phase_drift import SHIFTS

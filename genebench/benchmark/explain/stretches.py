@@ -1,13 +1,13 @@
-"""Cut a pair of transcripts into stretches. Their colours, words and marks are tables keyed by `Stretch`.
+"""Cut a pair of transcripts into stretches.
 
 The page cuts the one pair that it draws with `stretches.js`, and a test holds the two alike.
 """
 
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
+from genebench.benchmark.explain.stretch_kinds import BY_DRIFT, DRIFTING, Stretch
 from genebench.benchmark.kernels.arrays import Ints, Mask, mask_at
 from genebench.benchmark.kernels.chains import Chains
 from genebench.benchmark.kernels.intervals import Intervals
@@ -17,31 +17,8 @@ from genebench.benchmark.model.annotation import flip_minus
 from genebench.benchmark.model.label_runs import LabelRuns, windows
 from genebench.benchmark.model.labels import CODON
 from genebench.benchmark.model.pair_structure import PairStructure, State
-from genebench.options import BenchmarkScope, SideName
+from genebench.options import BenchmarkScope
 
-
-class Stretch(IntEnum):
-    """Legends list the kinds in this order. Pictures draw them in it too, so that an edit lies on top."""
-
-    DRIFT_0 = 0
-    DRIFT_1 = 1
-    DRIFT_2 = 2
-    SHARED = 3
-    """On both sides, where drift is not scored."""
-    MISSED = 4
-    EXTRA = 5
-    OPPOSITE = 6
-    """Of a transcript on the other strand, which is drawn beside a pair and compared with nothing."""
-
-
-BY_DRIFT = (Stretch.DRIFT_0, Stretch.DRIFT_1, Stretch.DRIFT_2)
-DRIFTING = frozenset({Stretch.DRIFT_1, Stretch.DRIFT_2})
-EDITS = frozenset({Stretch.MISSED, Stretch.EXTRA})
-"""The kinds that only one side has."""
-ON_SIDE: dict[SideName, frozenset[Stretch]] = {
-    "reference": frozenset(Stretch) - {Stretch.EXTRA},
-    "predicted": frozenset(Stretch) - {Stretch.MISSED},
-}
 _STRETCH_OF_STATE = {State.MISSED: Stretch.MISSED, State.EXTRA: Stretch.EXTRA, State.SHARED: Stretch.SHARED}
 
 

@@ -5,8 +5,6 @@ They stand apart from the code that fills them, since `eval` needs their columns
 
 from typing import NamedTuple, get_args, get_type_hints
 
-import polars as pl
-
 # The values of the column `by`.
 EXON_COUNT, LENGTH, SEQUENCE, RELATION = "exon count", "length", "sequence", "relation"
 REGIONS_PREFIX = "regions "
@@ -81,9 +79,9 @@ class PrecisionRow(NamedTuple):
     precision: float
 
 
-def schema_of(row_type: type[NamedTuple]) -> pl.Schema:
+def schema_of(row_type: type[NamedTuple]) -> dict[str, type]:
     """The columns of a table of such rows. Any column may hold nulls, so `int | None` is `int`."""
     types = {}
     for name, hint in get_type_hints(row_type).items():
         types[name] = get_args(hint)[0] if get_args(hint) else hint
-    return pl.Schema(types)
+    return types

@@ -6,7 +6,7 @@ import polars as pl
 from genebench.benchmark.compare.closeness import reading_frames
 from genebench.benchmark.explain.review import Review
 from genebench.benchmark.explain.stored_transcripts import chains_of
-from genebench.benchmark.explain.stretches import DRIFTING, Stretch
+from genebench.benchmark.explain.stretch_kinds import DRIFTING, Stretch
 from genebench.benchmark.kernels.arrays import BEYOND, Ints, Mask
 from genebench.benchmark.kernels.chains import Chains
 from genebench.benchmark.kernels.intervals import Intervals, joined_intervals, lay_out, overlap_pairs, union

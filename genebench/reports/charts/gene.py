@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from genebench.benchmark.explain.stretches import Stretch
+from genebench.benchmark.explain.stretch_kinds import Stretch
 from genebench.reports.charts.canvas import MARGIN, WIDTH, Canvas
 from genebench.reports.gene_picture import LEFT_OUT, GenePicture, Lane, Pair
 from genebench.reports.gene_scale import Bar, Scale

@@ -7,7 +7,7 @@ import polars as pl
 
 from genebench.benchmark.explain.review import Review
 from genebench.benchmark.explain.stored_transcripts import by_prediction
-from genebench.benchmark.explain.stretches import Stretch
+from genebench.benchmark.explain.stretch_kinds import Stretch
 from genebench.benchmark.explain.wrong_bases import wrong_bases
 from genebench.reports.files.own_files import track_signature
 from genebench.reports.files.polars_output import polars_output

@@ -10,7 +10,7 @@ import polars as pl
 from genebench.benchmark.explain.companions import MOST_COMPANIONS, UNFOUND
 from genebench.benchmark.explain.lookup import REGION
 from genebench.benchmark.explain.stored_transcripts import GENE_KEY, numbers_of, sequences_of
-from genebench.benchmark.explain.stretches import EDITS, ON_SIDE, Stretch
+from genebench.benchmark.explain.stretch_kinds import EDITS, ON_SIDE, Stretch
 from genebench.benchmark.explain.views import Views, find_views
 from genebench.benchmark.kernels.arrays import NO_INDEX, Ints
 from genebench.benchmark.model.annotation import STRANDS

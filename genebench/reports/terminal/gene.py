@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from genebench.benchmark.explain.stretches import EDITS, Stretch
+from genebench.benchmark.explain.stretch_kinds import EDITS, Stretch
 from genebench.reports.gene_picture import LEFT_OUT, GenePicture, Lane, Pair, Panel
 from genebench.reports.gene_scale import Bar, Scale
 from genebench.reports.terminal.layout import Heading
