@@ -252,3 +252,9 @@ def test_drawing_the_headline_charts_imports_no_polars():
         "print(len(charts), 'polars' in sys.modules)"
     )
     assert shell([sys.executable, "-c", code]).stdout == "4 False\n"
+
+
+def test_a_report_on_one_prediction_imports_only_scipys_special_functions():
+    evaluate(*PAIR, metrics=[]).write("scores", plots=False)
+    imported = shell(program("atexit.register(lambda: print(*sys.modules))", "report", "scores")).stdout.split()
+    assert {"scipy.special", "scipy.stats", "scipy.optimize"}.intersection(imported) == {"scipy.special"}

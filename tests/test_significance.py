@@ -9,6 +9,7 @@ import pytest
 from helpers import read_tsv
 from scipy import stats
 
+from genebench.benchmark.explain.proportions import fisher_test
 from genebench.benchmark.explain.significance import comparison_rows
 from genebench.reports.wording import p_value
 
@@ -121,3 +122,14 @@ def test_the_example_and_its_page(example_report):
 
 def test_a_p_under_the_threshold_is_never_rounded_up_to_it():
     assert [p_value(p) for p in (0.04996, 0.05, 0.0123)] == ["0.049", "0.05", "0.012"]
+
+
+@pytest.mark.parametrize("most", [4, 40, 300_000])
+def test_fishers_test_agrees_with_scipy(most):
+    rng = np.random.default_rng(most)
+    for _ in range(40):
+        # Groups of one size have tables that are equally likely.
+        n_a, n_b = rng.choice(rng.integers(1, most, size=2), size=2).tolist()
+        hits_a, hits_b = rng.binomial([n_a, n_b], rng.random()).tolist()
+        expected = stats.fisher_exact([[hits_a, n_a - hits_a], [hits_b, n_b - hits_b]]).pvalue
+        assert fisher_test(hits_a, n_a, hits_b, n_b) == pytest.approx(expected)

@@ -14,6 +14,7 @@ import polars as pl
 
 from genebench.benchmark.explain.blocks import Blocks
 from genebench.benchmark.explain.chance import ALPHA, ROUNDING, errors_in_margin, guarded_t_test, lowest_p
+from genebench.benchmark.explain.proportions import wilson_interval
 from genebench.benchmark.explain.table_rows import ComparisonRow
 from genebench.benchmark.kernels.arrays import Floats, Mask
 from genebench.options import SIDES, RateName
@@ -121,12 +122,7 @@ def _with_interval(row: ComparisonRow, rate: RateName, estimate: _Estimate) -> C
     n = float(genes_by_side.mean())
     if error > ROUNDING:
         n = min(n, value * (1 - value) / error**2)
-    z = errors_in_margin(n_blocks)
-    centre = (n * value + z**2 / 2) / (n + z**2)
-    margin = z * math.sqrt(n * value * (1 - value) + z**2 / 4) / (n + z**2)
-    # At the extremes, rounding could leave the value just outside its own interval.
-    low = centre - margin if value > 0 else 0.0
-    high = centre + margin if value < 1 else 1.0
+    low, high = wilson_interval(value, n, errors_in_margin(n_blocks))
     return row._replace(ci_low=low, ci_high=high)
 
 

@@ -12,7 +12,7 @@ product.
 from functools import cache
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from genebench.benchmark.kernels.arrays import Floats
 
@@ -34,6 +34,9 @@ def melded_interval(only_a: int, only_b: int, n: int, alpha: float) -> tuple[flo
 
 
 def _lower_limit(only_a: int, only_b: int, n: int, tail: float) -> float:
+    # It is slow to import, and a report on one prediction never gets here.
+    from scipy import optimize
+
     n_discordant = only_a + only_b
     n_concordant = n - n_discordant
     if only_a == 0:

@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy import stats
+from scipy import special
 
 from genebench.benchmark.explain.chance import ALPHA, ROUNDING, guarded_t_test, sign_test
 from genebench.benchmark.explain.gene_rates import difference_rows, interval_rows
 from genebench.benchmark.explain.paired_proportions import melded_interval
+from genebench.benchmark.explain.proportions import wilson_interval
 from genebench.benchmark.explain.stored_transcripts import by_prediction
 from genebench.benchmark.explain.table_rows import ComparisonRow
 from genebench.benchmark.kernels.arrays import Floats, Ints, Mask
@@ -120,8 +121,9 @@ def _rates(name: str, accuracy: AccuracyTable) -> Iterator[ComparisonRow]:
 def _with_wilson_interval(row: ComparisonRow, n_matched: int) -> ComparisonRow:
     if not row.n:
         return row
-    low, high = stats.binomtest(n_matched, row.n).proportion_ci(method="wilson")
-    return row._replace(ci_low=float(low), ci_high=float(high))
+    z = float(special.ndtri(1 - ALPHA / 2))
+    low, high = wilson_interval(n_matched / row.n, row.n, z)
+    return row._replace(ci_low=low, ci_high=high)
 
 
 def _mcnemar(row: ComparisonRow, genes_a: _Genes, genes_b: _Genes) -> ComparisonRow:

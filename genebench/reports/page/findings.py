@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import polars as pl
 from markupsafe import Markup, escape
-from scipy import stats
 
 from genebench.benchmark.explain.chance import is_significant
 from genebench.benchmark.explain.judgement import RelationCounts
+from genebench.benchmark.explain.proportions import fisher_test
 from genebench.benchmark.explain.stored_transcripts import by_prediction
 from genebench.benchmark.explain.table_rows import EXON_COUNT, INSIDE, LENGTH, REGIONS_PREFIX, RELATION, ComparisonRow
 from genebench.benchmark.model.notes import counted
@@ -34,10 +34,9 @@ class Share(NamedTuple):
 
     def is_clearly_below(self, other: "Share") -> bool:
         """By Fisher's exact test. It only decides what is worth a sentence, so its p is not shown."""
-        table = [[share.part, share.whole - share.part] for share in (self, other)]
-        return bool(self.whole and other.whole) and (
-            self.value < other.value and is_significant(stats.fisher_exact(table).pvalue)
-        )
+        if not (self.whole and other.whole):
+            return False
+        return self.value < other.value and is_significant(fisher_test(self.part, self.whole, other.part, other.whole))
 
 
 def findings(
