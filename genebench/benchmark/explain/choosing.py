@@ -44,7 +44,7 @@ def chosen(transcripts: pl.DataFrame, scope: BenchmarkScope, criteria: Criteria,
     `copy` tells apart the transcripts of a gene that have one ID.
     """
     rows = transcripts.with_columns(is_kept=pl.col("side").is_in(list(criteria.sides)))
-    rows = rows.with_columns(copy=pl.int_range(pl.len()).over(*GENE_KEY, "transcript"))
+    rows = rows.with_columns(copy=_copy_numbers(rows))
 
     # What compares predictions comes first, while all of them are still there.
     asks_for_genes = bool(criteria.right_in or criteria.wrong_in)
@@ -76,6 +76,15 @@ def chosen(transcripts: pl.DataFrame, scope: BenchmarkScope, criteria: Criteria,
     if criteria.agreed:
         rows = rows.unique(_CHAIN_KEY, keep="first", maintain_order=True)
     return _along_sequences(rows)
+
+
+def _copy_numbers(rows: pl.DataFrame) -> pl.Series:
+    """For each row, how many earlier ones of its gene have its ID."""
+    ids = rows.select(*GENE_KEY, "transcript").with_row_index("row")
+    # Counting within groups takes time for each group, so it is spent only on the few IDs that repeat.
+    repeated = ids.filter(ids.drop("row").hash_rows().is_duplicated())
+    counts = repeated.select(pl.int_range(pl.len()).over(*GENE_KEY, "transcript")).to_series()
+    return pl.zeros(len(rows), pl.Int64, eager=True).scatter(repeated["row"], counts)
 
 
 def _keeping(rows: pl.DataFrame, condition: pl.Expr) -> pl.DataFrame:
