@@ -3,7 +3,7 @@
 import numpy as np
 
 from genebench.benchmark.compare.placement import Side
-from genebench.benchmark.kernels.arrays import Ints, Mask
+from genebench.benchmark.kernels.arrays import NO_INDEX, Ints, Mask, mask_at
 from genebench.benchmark.kernels.chains import Chains, chain_overlaps
 from genebench.benchmark.kernels.intervals import first_overlap, joined_intervals, lay_out, lies_within, span_by, union
 from genebench.benchmark.kernels.keys import is_among
@@ -25,7 +25,7 @@ def relations(own: Side, other: Side, matched: Mask) -> Ints:
     }
     is_settled = applies["match"] | applies["same_introns"]
     applies |= _on_one_strand(own, other, is_settled)
-    applies |= _on_any_strand(own.annotation, other.annotation)
+    applies |= _on_any_strand(own.annotation, other.annotation, is_settled | applies["overlap"])
     return np.select([applies[name] for name in RELATIONS], range(len(RELATIONS)))
 
 
@@ -76,19 +76,30 @@ def _is_first(chains: Chains) -> Mask:
     return np.arange(len(chains.owner)) == chains.offsets[chains.owner]
 
 
-def _on_any_strand(own: Annotation, other: Annotation) -> dict[Relation, Mask]:
+def _on_any_strand(own: Annotation, other: Annotation, is_settled: Mask) -> dict[Relation, Mask]:
     sequence = np.concatenate([own.sequence, other.sequence])
     spans = joined_intervals(own.genome_spans, other.genome_spans)
     shift, _ = lay_out(span_by(sequence, spans, int(sequence.max(initial=0)) + 1))
     own_shift, other_shift = shift[own.sequence], shift[other.sequence]
 
-    # Overlap on the same strand comes earlier in the list, so what is left of it here is on another strand.
-    cover = union(other.genome_segments.shifted(other_shift[other.chains.owner]))
-    overlaps = first_overlap(own.genome_segments.shifted(own_shift[own.chains.owner]), cover) >= 0
+    searched = np.flatnonzero(~is_settled)
+    chains = own.chains.take(searched)
+    transcript = searched[chains.owner]
+    segments = flip_minus(chains.segments, own.minus[transcript]).shifted(own_shift[transcript])
+    own_spans = own.genome_spans.shifted(own_shift).take(searched)
 
-    gap_owner = other.chains.owner[other.chains.before_gap]
-    gaps = flip_minus(other.chains.gaps, other.minus[gap_owner]).shifted(other_shift[gap_owner])
+    # Few are left to search for, and only the transcripts that reach one of them can matter.
+    reaches = first_overlap(other.genome_spans.shifted(other_shift), union(own_spans)) != NO_INDEX
+    near = np.flatnonzero(reaches)
+    other_chains = other.chains.take(near)
+    owner = near[other_chains.owner]
+    cover = union(flip_minus(other_chains.segments, other.minus[owner]).shifted(other_shift[owner]))
+    gap_owner = owner[other_chains.before_gap]
+    gaps = flip_minus(other_chains.gaps, other.minus[gap_owner]).shifted(other_shift[gap_owner])
+
+    # Overlap on the same strand is settled, so what is left of it here is on another strand.
+    overlaps = first_overlap(segments, cover) != NO_INDEX
     return {
-        "antisense": own.chains.total(overlaps) > 0,
-        "intronic": lies_within(own.genome_spans.shifted(own_shift), gaps),
+        "antisense": mask_at(transcript[overlaps], len(own)),
+        "intronic": mask_at(searched[lies_within(own_spans, gaps)], len(own)),
     }
