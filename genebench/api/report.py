@@ -162,7 +162,7 @@ def _explain_genes(
     on_a_genome = input_kind(settings) == "annotations"
     reviewed = review(transcripts, names, settings["evaluation_scope"])
     genes = genes_of_both_sides(transcripts)
-    reference_genes = gene_table(reviewed, genes, names)
+    reference_genes = gene_table(reviewed, genes)
 
     strata = strata_of_genes(genes, regions, on_a_genome)
     recall = recall_table(strata, reference_genes, names)

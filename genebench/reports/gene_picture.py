@@ -12,7 +12,7 @@ import polars as pl
 
 from genebench.benchmark.explain.companions import MOST_COMPANIONS, UNFOUND
 from genebench.benchmark.explain.stretch_kinds import EDITS, ON_SIDE, Stretch
-from genebench.benchmark.explain.stretches import find_stretches
+from genebench.benchmark.explain.stretches import breaks_frame, find_stretches
 from genebench.benchmark.explain.views import Views
 from genebench.benchmark.kernels.arrays import NO_INDEX
 from genebench.benchmark.metrics.phase_drift import SKIPS
@@ -156,7 +156,7 @@ def _pair(views: Views, gene: _Transcript, own: _Transcript, other: _Transcript 
     is_opposite = own["strand"] != gene["strand"]
     bars = [
         Bar(start + 1, end, Stretch.OPPOSITE if is_opposite else Stretch(kind), bool(breaks))
-        for (start, end), kind, breaks in zip(found.on_genome.tolist(), found.kind, found.breaks_frame, strict=True)
+        for (start, end), kind, breaks in zip(found.on_genome.tolist(), found.kind, breaks_frame(found), strict=True)
     ]
     lanes = [
         Lane(side, printable(by_side[side]["transcript"]), [bar for bar in bars if bar.kind in ON_SIDE[side]])

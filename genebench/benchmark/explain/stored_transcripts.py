@@ -5,11 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from genebench.benchmark.kernels.arrays import Ints, offsets_of
+from genebench.benchmark.kernels.arrays import NO_INDEX, Ints, offsets_of
 from genebench.benchmark.kernels.chains import Chains
 from genebench.benchmark.kernels.intervals import Intervals
+from genebench.benchmark.kernels.keys import dense_ranks, sort_key
+from genebench.benchmark.kernels.owners import count_owners
 from genebench.benchmark.model.annotation import STRANDS, Annotation, flip_minus
 from genebench.benchmark.model.building import TranscriptColumns, as_annotation
+from genebench.options import SIDES, SideName
 
 GENE_KEY = ["prediction", "side", "gene_number"]
 """The columns that tell one gene's rows from another's."""
@@ -38,6 +41,30 @@ def numbers_of(column: pl.Series, names: Sequence[str] | pl.Series) -> Ints:
     [1, 0, 1]
     """
     return column.cast(pl.Enum(pl.Series(names, dtype=pl.String))).to_physical().to_numpy().astype(np.int64)
+
+
+def gene_indices(rows: pl.DataFrame) -> Ints:
+    """For each row, its gene's place among the genes of all sides and predictions, sorted by `GENE_KEY`.
+
+    One number is several times as fast to group, sort and join by as those three columns.
+    """
+    prediction = numbers_of(rows["prediction"], rows["prediction"].unique().sort())
+    is_reference = (rows["side"] == "reference").to_numpy()
+    return dense_ranks(sort_key(prediction, is_reference, rows["gene_number"].to_numpy()))
+
+
+def rows_in_pairs(rows: pl.DataFrame) -> dict[SideName, Ints]:
+    """For each pair, by prediction and number, the index of each side's row, or `NO_INDEX`."""
+    in_a_pair = np.flatnonzero(rows["pair"].is_not_null().to_numpy())
+    keys = rows.select("prediction", "side", "pair")[in_a_pair]
+    prediction = numbers_of(keys["prediction"], keys["prediction"].unique().sort())
+    pair = dense_ranks(sort_key(prediction, keys["pair"].to_numpy()))
+    found = {}
+    for side in SIDES:
+        on_side = (keys["side"] == side).to_numpy()
+        found[side] = np.full(count_owners(pair), NO_INDEX)
+        found[side][pair[on_side]] = in_a_pair[on_side]
+    return found
 
 
 def spans_of(rows: pl.DataFrame) -> Intervals:

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from genebench.benchmark.explain.in_regions import mostly_inside
-from genebench.benchmark.explain.stored_transcripts import GENE_KEY
 from genebench.benchmark.explain.table_rows import (
     EXON_COUNT,
     INSIDE,
@@ -33,10 +32,10 @@ _STRATUM = ["prediction", "by", "stratum"]
 def strata_of_genes(genes: pl.DataFrame, regions: Mapping[str, Regions], on_a_genome: bool) -> pl.DataFrame:
     """A row for each gene of `genes_of_both_sides` and each stratum that it is in, in the order of the strata.
 
-    The columns are `prediction`, `side`, `gene_number`, `by` and `stratum`.
+    The columns are `gene_index`, `by` and `stratum`.
     """
     return pl.concat(
-        table.sort("order", maintain_order=True).select(*GENE_KEY, by=pl.lit(by), stratum="stratum")
+        table.sort("order", maintain_order=True).select("gene_index", by=pl.lit(by), stratum="stratum")
         for by, table in _divisions(genes, regions, on_a_genome)
     )
 
@@ -45,7 +44,7 @@ def _divisions(
     genes: pl.DataFrame, regions: Mapping[str, Regions], on_a_genome: bool
 ) -> Iterator[tuple[str, pl.DataFrame]]:
     """Each way to divide the genes, with the name of each gene's `stratum`, and that stratum's `order`."""
-    keys = genes.select(GENE_KEY)
+    keys = genes.select("gene_index", "side")
 
     def divided(names: list[str], order: Ints) -> pl.DataFrame:
         return keys.with_columns(stratum=pl.Series(names).gather(order), order=pl.Series(order))
@@ -74,7 +73,7 @@ def recall_table(strata: pl.DataFrame, reference_genes: pl.DataFrame, names: lis
     """A `StratumRow` for each stratum and prediction, from `strata_of_genes` and `gene_table`."""
     totals = _totals(
         strata,
-        reference_genes.select(*GENE_KEY, "right", "shared", "drifted"),
+        reference_genes.select("gene_index", "prediction", "right", "shared", "drifted"),
         names,
         n_genes=pl.len(),
         n_right=pl.col("right").sum(),
@@ -93,7 +92,7 @@ def precision_table(strata: pl.DataFrame, genes: pl.DataFrame, names: list[str])
     """A `PrecisionRow` for each stratum and prediction, from `strata_of_genes` and `genes_of_both_sides`."""
     totals = _totals(
         strata,
-        genes.select(*GENE_KEY, "right", "outcome").filter(side="predicted"),
+        genes.select("gene_index", "prediction", "side", "right", "outcome").filter(side="predicted"),
         names,
         n_predicted=pl.len(),
         n_right=pl.col("right").sum(),
@@ -104,7 +103,7 @@ def precision_table(strata: pl.DataFrame, genes: pl.DataFrame, names: list[str])
 
 def _totals(strata: pl.DataFrame, genes: pl.DataFrame, names: list[str], **sums: pl.Expr) -> pl.DataFrame:
     """In the order of the strata, and then of the predictions."""
-    members = strata.with_row_index("first_row").join(genes, on=GENE_KEY)
+    members = strata.with_row_index("first_row").join(genes, on="gene_index")
     totals = members.group_by(_STRATUM).agg(pl.col("first_row").min(), **sums)
     stratum_order = pl.col("first_row").min().over("by", "stratum")
     return totals.sort(stratum_order, pl.col("prediction").cast(pl.Enum(names)))

@@ -28,8 +28,6 @@ class Stretches(NamedTuple):
     pair: Ints
     on_genome: Intervals
     kind: Ints
-    breaks_frame: Mask
-    """True for the edit that first puts a pair out of step."""
     skip: Ints
     """One entry per pair: why its drift is not scored, as `phase_drift.skip_reasons` has it."""
     structure: PairStructure
@@ -55,11 +53,15 @@ def find_stretches(reference: Chains, predicted: Chains, minus: Mask, scope: Ben
     shift = windows(reference, predicted).start - structure.runs.bounds[:-1]
     start = structure.start[used] + shift[pair]
     on_genome = flip_minus(Intervals(start, start + length), minus[pair])
-    return Stretches(pair, on_genome, kind, _breaks_frame(pair, length, kind, structure.n_pairs), skip, structure)
+    return Stretches(pair, on_genome, kind, skip, structure)
 
 
-def _breaks_frame(pair: Ints, length: Ints, kind: Ints, n_pairs: int) -> Mask:
-    """The first edit that is no multiple of 3, between the last stretch in step and the first that is not."""
+def breaks_frame(stretches: Stretches) -> Mask:
+    """True for the edit that first puts a pair out of step.
+
+    That is the first one that is no multiple of 3, between the last stretch in step and the first that is not.
+    """
+    pair, kind, n_pairs = stretches.pair, stretches.kind, stretches.structure.n_pairs
     index = np.arange(len(pair))
     drifting = np.flatnonzero(np.isin(kind, list(DRIFTING)))
     pair_drifts = mask_at(pair[drifting], n_pairs)
@@ -70,5 +72,5 @@ def _breaks_frame(pair: Ints, length: Ints, kind: Ints, n_pairs: int) -> Mask:
     last_in_step = max_by(pair[in_step], in_step, n_pairs)
     between = before_drift & (index > last_in_step[pair])
 
-    suspects = np.flatnonzero(between & (length % CODON != 0))
+    suspects = np.flatnonzero(between & (stretches.on_genome.lengths % CODON != 0))
     return mask_at(suspects[first_of_each(pair[suspects])], len(pair))

@@ -4,74 +4,69 @@ import numpy as np
 import polars as pl
 
 from genebench.benchmark.compare.closeness import reading_frames
-from genebench.benchmark.explain.review import Review
-from genebench.benchmark.explain.stored_transcripts import chains_of
+from genebench.benchmark.explain.review import Drifts
+from genebench.benchmark.explain.stored_transcripts import chains_of, numbers_of, sequences_of
 from genebench.benchmark.explain.stretch_kinds import DRIFTING, Stretch
-from genebench.benchmark.kernels.arrays import BEYOND, Ints, Mask
+from genebench.benchmark.kernels.arrays import BEYOND, NO_INDEX, Ints
 from genebench.benchmark.kernels.chains import Chains
-from genebench.benchmark.kernels.intervals import Intervals, joined_intervals, lay_out, overlap_pairs, union
-from genebench.benchmark.model.annotation import flip_minus
+from genebench.benchmark.kernels.intervals import (
+    Intervals,
+    first_overlap,
+    joined_intervals,
+    lay_out,
+    overlap_pairs,
+    span_by,
+    union,
+)
+from genebench.benchmark.kernels.owners import count_owners
+from genebench.benchmark.model.annotation import STRANDS, flip_minus
 from genebench.benchmark.model.labels import CODON
 
-_STRAND = ["sequence", "strand"]
-_GENE = [*_STRAND, "gene"]
-_COLUMNS = [*_GENE, "side", "segment_starts", "segment_ends", "phase", "identity"]
+_GENE = ["sequence", "strand", "gene"]
 
 
-def wrong_bases(transcripts: pl.DataFrame, reviewed: Review, prediction: int) -> pl.DataFrame:
+def wrong_bases(transcripts: pl.DataFrame, drifts: Drifts) -> pl.DataFrame:
     """From one prediction's judged rows: `sequence`, `strand`, `gene`, `kind`, and a half-open `start` and `end`.
 
     A base is missed or extra if no transcript of the other side has it on that strand. It drifts if it does so
     in a pair, and no reference transcript has it at the same place in a codon as any predicted one.
     """
-    shifts = _shifts(transcripts)
-    rows = transcripts.select(_COLUMNS).join(shifts, on=_STRAND, maintain_order="left")
-    reference, predicted = rows.filter(side="reference"), rows.filter(side="predicted")
-    ref, pred = _chains_on_axis(reference), _chains_on_axis(predicted)
-    parts = [
-        _outside(*_unequalled(reference, ref), union(pred.segments), Stretch.MISSED),
-        _outside(*_unequalled(predicted, pred), union(ref.segments), Stretch.EXTRA),
-    ]
-    in_frame = _in_frame(ref, _frames(reference, ref), pred, _frames(predicted, pred))
+    chains = chains_of(transcripts)
+    shift = _shifts(transcripts, chains)
+    chains = chains.shifted(shift)
+    minus = (transcripts["strand"] == "-").to_numpy()
+    places = transcripts.select(_GENE).with_columns(shift=shift, minus=minus)
+    is_reference = (transcripts["side"] == "reference").to_numpy()
+
+    parts = []
+    # Only these need a search, since at identity 1 the other side has every base.
+    differs = transcripts["identity"].to_numpy() < 1
+    for kind, on_side in ((Stretch.MISSED, is_reference), (Stretch.EXTRA, ~is_reference)):
+        rows = np.flatnonzero(on_side & differs)
+        of_other_side = union(chains.segments.take(np.repeat(~on_side, chains.counts)))
+        parts.append(_outside(places[rows], chains.take(rows), of_other_side, kind))
+
+    drifting = flip_minus(drifts.on_genome, minus[drifts.reference_row]).shifted(shift[drifts.reference_row])
+    # Frames matter only where something drifts.
+    is_near = first_overlap(chains.spans, union(drifting)) != NO_INDEX
+    ref_rows, pred_rows = np.flatnonzero(is_near & is_reference), np.flatnonzero(is_near & ~is_reference)
+    ref, pred = chains.take(ref_rows), chains.take(pred_rows)
+    # Without a phase, a transcript is read from its first base, as drift reads it.
+    phase = transcripts["phase"].fill_null(0).to_numpy()
+    in_frame = _in_frame(ref, reading_frames(ref, phase[ref_rows]), pred, reading_frames(pred, phase[pred_rows]))
     for kind in sorted(DRIFTING):
-        drifting = _stretches(reviewed, prediction, kind).join(shifts, on=_STRAND)
-        on_genome = Intervals(drifting["start"].to_numpy(), drifting["end"].to_numpy())
-        on_axis = flip_minus(on_genome, _is_minus(drifting)).shifted(drifting["shift"].to_numpy())
-        parts.append(_outside(drifting, Chains.single(on_axis), in_frame, kind))
+        is_kind = drifts.kind == kind
+        rows = drifts.reference_row[is_kind]
+        parts.append(_outside(places[rows], Chains.single(drifting.take(is_kind)), in_frame, kind))
     return pl.concat(parts)
 
 
-def _unequalled(rows: pl.DataFrame, chains: Chains) -> tuple[pl.DataFrame, Chains]:
-    """Only these need a search, since at identity 1 the other side has every base."""
-    differs = rows["identity"] < 1
-    return rows.select(*_GENE, "shift").filter(differs), chains.take(np.flatnonzero(differs.to_numpy()))
-
-
-def _shifts(transcripts: pl.DataFrame) -> pl.DataFrame:
-    """The `shift` that takes each strand of each sequence, read 5' to 3', to its own part of one axis."""
-    strands = transcripts.group_by(_STRAND).agg(pl.col("start").min() - 1, pl.col("end").max())
-    spans = Intervals(strands["start"].to_numpy(), strands["end"].to_numpy())
-    shift, _ = lay_out(flip_minus(spans, _is_minus(strands)))
-    return strands.select(*_STRAND, shift=pl.Series(shift))
-
-
-def _is_minus(rows: pl.DataFrame) -> Mask:
-    return (rows["strand"] == "-").to_numpy()
-
-
-def _chains_on_axis(transcripts: pl.DataFrame) -> Chains:
-    return chains_of(transcripts).shifted(transcripts["shift"].to_numpy())
-
-
-def _frames(transcripts: pl.DataFrame, chains: Chains) -> Ints:
-    # Without a phase, a transcript is read from its first base, as drift reads it.
-    return reading_frames(chains, transcripts["phase"].fill_null(0).to_numpy())
-
-
-def _stretches(reviewed: Review, prediction: int, kind: Stretch) -> pl.DataFrame:
-    own_pairs = reviewed.pairs.filter(prediction=prediction)
-    pairs = own_pairs.select(pl.col("row").cast(pl.Int64), *_STRAND, gene="reference_gene")
-    return reviewed.stretches.filter(kind=kind.value).join(pairs, on="row")
+def _shifts(transcripts: pl.DataFrame, chains: Chains) -> Ints:
+    """Each row's shift onto one axis, on which each strand of each sequence, read 5' to 3', has its own part."""
+    sequence = numbers_of(transcripts["sequence"], sequences_of(transcripts))
+    sequence_strand = sequence * len(STRANDS) + numbers_of(transcripts["strand"], STRANDS)
+    shift, _ = lay_out(span_by(sequence_strand, chains.spans, count_owners(sequence_strand)))
+    return shift[sequence_strand]
 
 
 def _in_frame(ref: Chains, ref_frame: Ints, pred: Chains, pred_frame: Ints) -> Intervals:
@@ -93,14 +88,14 @@ def _common(a: Intervals, b: Intervals) -> tuple[Ints, Intervals]:
 
 def _outside(rows: pl.DataFrame, chains: Chains, cover: Intervals, kind: Stretch) -> pl.DataFrame:
     """What each gene has outside the cover. There is a chain for each row, and a gene's chains count as one."""
-    genes = rows.select(*_GENE, "shift").unique().with_row_index("number")
-    gene_of_row = rows.select(_GENE).join(genes, on=_GENE, maintain_order="left")["number"].to_numpy()
-    of_genes = Chains.fused(gene_of_row.astype(np.int64)[chains.owner], chains.segments, len(genes))
+    first_row_of_gene = rows.with_row_index("row").select(pl.col("row").min().over(_GENE)).to_series()
+    owner = first_row_of_gene.to_numpy().astype(np.int64)
+    of_genes = Chains.fused(owner[chains.owner], chains.segments, len(rows))
     uncovered = Intervals(np.append(-BEYOND, cover.end), np.append(cover.start, BEYOND))
     segment, pieces = _common(of_genes.segments, uncovered)
 
-    found = genes[of_genes.owner[segment]]
-    on_genome = flip_minus(pieces.shifted(-found["shift"].to_numpy()), _is_minus(found))
+    found = rows[of_genes.owner[segment]]
+    on_genome = flip_minus(pieces.shifted(-found["shift"].to_numpy()), found["minus"].to_numpy())
     return found.select(*_GENE).with_columns(
         kind=pl.lit(kind.value), start=pl.Series(on_genome.start), end=pl.Series(on_genome.end)
     )

@@ -25,8 +25,8 @@ def write_tracks(folder: Path, transcripts: pl.DataFrame, reviewed: Review, name
     own = by_prediction(transcripts, names)
     folder.mkdir()
     paths = [folder / f"{stem}.bed" for stem in _file_stems(names)]
-    for number, (name, path) in enumerate(zip(names, paths, strict=True)):
-        rows = _bed_rows(wrong_bases(own[name], reviewed, number))
+    for name, path in zip(names, paths, strict=True):
+        rows = _bed_rows(wrong_bases(own[name], reviewed.drifts[name]))
         stem = path.stem
         with polars_output(path) as file:
             header = f'track name="{stem}" description="{stem}: missed, extra and drifting bases" itemRgb="On"\n'

@@ -9,7 +9,7 @@ import polars as pl
 
 from genebench.benchmark.explain.companions import MOST_COMPANIONS, UNFOUND
 from genebench.benchmark.explain.lookup import REGION
-from genebench.benchmark.explain.stored_transcripts import GENE_KEY, numbers_of, sequences_of
+from genebench.benchmark.explain.stored_transcripts import GENE_KEY, gene_indices, numbers_of, sequences_of
 from genebench.benchmark.explain.stretch_kinds import EDITS, ON_SIDE, Stretch
 from genebench.benchmark.explain.views import Views, find_views
 from genebench.benchmark.kernels.arrays import NO_INDEX, Ints
@@ -26,7 +26,7 @@ _IDENTITY_STEPS = 10_000
 def browser_data(document: Results, transcripts: pl.DataFrame, strata_of_genes: pl.DataFrame) -> str:
     """A line of JSON and then the columns of numbers, gzipped and in base64, which no ID can break out of.
 
-    `transcripts` are judged ones. `strata_of_genes` has prediction, side, gene_number, by and stratum.
+    `transcripts` are judged ones. `strata_of_genes` has gene_index, by and stratum.
     """
     views = find_views(transcripts, list(document["predictions"]))
     table = views.transcripts
@@ -114,10 +114,10 @@ def _transcript_columns(views: Views) -> dict[str, Ints]:
 def _strata(table: pl.DataFrame, strata_of_genes: pl.DataFrame) -> tuple[list[tuple[str, str, int]], Ints]:
     """Each stratum as by, name and number of genes, and the leads of the genes of one after another."""
     leads = table.select(*GENE_KEY, "row", "lead").filter(pl.col("row") == pl.col("lead"))
-    genes = strata_of_genes.select(pl.col("gene_number").cast(pl.Int64), pl.exclude("gene_number").cast(pl.String))
-    members = genes.join(leads, on=GENE_KEY).select("by", "stratum", "lead").sort("by", "stratum", "lead")
-    strata = members.group_by("by", "stratum", maintain_order=True).len()
-    return strata.rows(), members["lead"].to_numpy()
+    leads = leads.select("lead", gene_index=pl.Series(gene_indices(leads)))
+    members = strata_of_genes.join(leads, on="gene_index")
+    strata = members.group_by("by", "stratum").agg(pl.len(), pl.col("lead").sort()).sort("by", "stratum")
+    return strata.drop("lead").rows(), strata["lead"].explode().to_numpy()
 
 
 def _in_steps(identity: pl.Series) -> Ints:
