@@ -16,7 +16,7 @@ from genebench.benchmark.results import Results
 from genebench.errors import UsageError
 from genebench.filters import SIDE_CHOICES, Filters
 from genebench.io.tables import read_regions
-from genebench.options import OUTCOMES, OUTCOMES_BY_SIDE, RELATIONS, SIDES, Outcome, SideName
+from genebench.options import OUTCOMES, OUTCOMES_BY_SIDE, RELATIONS, SIDES, Outcome, SideName, one_of
 from genebench.paths import PathLike, path_as_text
 from genebench.reports.wording import OUTCOME_WORDS
 
@@ -65,7 +65,7 @@ def _checked(filters: Filters, names: list[str]) -> Criteria:
         sides,
         predictions=_predictions("--prediction", filters.get("prediction"), names),
         outcomes=_outcomes(filters.get("outcome"), sides),
-        relations=_words("--relation", filters.get("relation"), RELATIONS),
+        relations=[_word("--relation", word, RELATIONS) for word in _split_at_commas(filters.get("relation"))],
         right_in=_predictions("--right-in", filters.get("right_in"), names),
         wrong_in=_predictions("--wrong-in", filters.get("wrong_in"), names),
         agreed=filters.get("agreed"),
@@ -78,21 +78,21 @@ def _checked(filters: Filters, names: list[str]) -> Criteria:
 
 
 def _word(option: str, given: str, choices: Sequence[_Word]) -> _Word:
-    spelling = str(given).strip().lower().replace("-", "_").replace(" ", "_")
-    if spelling not in choices:
-        raise UsageError(f"{option} takes {', '.join(choices)}; not {given!r}")
-    return choices[choices.index(spelling)]
+    """Hyphens and blanks will do for underscores."""
+    try:
+        return one_of(choices, str(given).strip().replace("-", "_").replace(" ", "_"))
+    except UsageError:
+        raise UsageError(f"{option} takes {', '.join(choices)}; not {given!r}") from None
 
 
-def _words(option: str, given: str | Sequence[str] | None, choices: Sequence[_Word]) -> list[_Word]:
-    return [_word(option, word, choices) for text in listed(given) for word in str(text).split(",")]
+def _split_at_commas(given: str | Sequence[str] | None) -> list[str]:
+    return [word.strip() for text in listed(given) for word in str(text).split(",")]
 
 
 def _outcomes(given: str | Sequence[str] | None, sides: list[SideName]) -> list[Outcome]:
     """As on the page, `wrong` stands for all that these sides can have but `right`. The summary's words will do too."""
     keys = {shown: outcome for outcome, shown in OUTCOME_WORDS.items()}
-    typed = [word.strip() for text in listed(given) for word in str(text).split(",")]
-    words = _words("--outcome", [keys.get(word, word) for word in typed], [*OUTCOMES, "wrong"])
+    words = [_word("--outcome", keys.get(word, word), [*OUTCOMES, "wrong"]) for word in _split_at_commas(given)]
     wrong = {outcome for side in sides for outcome in OUTCOMES_BY_SIDE[side]} - {"right"}
     return [outcome for outcome in OUTCOMES if outcome in words or ("wrong" in words and outcome in wrong)]
 
