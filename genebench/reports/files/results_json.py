@@ -16,6 +16,8 @@ from genebench.paths import path_as_text
 from genebench.reports.files.result_folder import damaged
 
 _LONG_LIST = re.compile(rf'"(?:{"|".join(LONG_LISTS)})":\s*\['.encode())
+# Given an option, `json.dumps` would make a new encoder for each value.
+_encode = json.JSONEncoder(allow_nan=False).encode
 
 
 def plain(value: Any) -> Any:
@@ -43,7 +45,7 @@ def _pieces(value: object, newline: str) -> Iterator[str]:
     elif isinstance(value, dict) and value:
         for i, (key, item) in enumerate(value.items()):
             yield "," if i else "{"
-            yield f"{inner}{json.dumps(key)}: "
+            yield f"{inner}{_encode(key)}: "
             yield from _pieces(item, inner)
         yield newline + "}"
     elif isinstance(value, list) and value and isinstance(value[0], dict | list):
@@ -53,7 +55,7 @@ def _pieces(value: object, newline: str) -> Iterator[str]:
             yield from _pieces(item, inner)
         yield newline + "]"
     else:
-        yield str(value) if type(value) is int else json.dumps(value, allow_nan=False)
+        yield str(value) if type(value) is int else _encode(value)
 
 
 def read_results(folder: Path, *, long_lists: bool = False) -> dict[str, object]:
