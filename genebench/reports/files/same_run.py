@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from genebench.benchmark.explain.stored_transcripts import chains_of
+from genebench.benchmark.explain.stored_transcripts import chains_of, rows_in_pairs
+from genebench.benchmark.kernels.arrays import NO_INDEX
 from genebench.benchmark.results import PredictionResult, Results
 from genebench.benchmark.settings import input_kind
 from genebench.errors import InputError
@@ -122,12 +123,14 @@ def _pairs_agree(path: Path, transcripts: pl.DataFrame, *, on_a_genome: bool) ->
 
 
 def _pairs_of(transcripts: pl.DataFrame) -> pl.DataFrame:
-    in_pairs = transcripts.lazy().filter(pl.col("pair").is_not_null())
-    keys = ["prediction", "pair"]
-    pairs = in_pairs.group_by(keys).agg(pl.col("sequence").first(), pl.col("start").min(), pl.col("end").max())
-    for side in SIDES:
-        ids = in_pairs.filter(pl.col("side") == side).select(
-            *keys, pl.col("gene", "transcript").name.prefix(f"{side}_")
-        )
-        pairs = pairs.join(ids, on=keys, how="left")
-    return pairs.collect()
+    columns = transcripts.select("prediction", "sequence", "start", "end", "gene", "transcript")
+    sides = []
+    for side, rows in rows_in_pairs(transcripts).items():
+        own = columns.select(pl.all().gather(pl.Series(rows).replace(NO_INDEX, None)))
+        sides.extend(own.select(pl.all().name.prefix(f"{side}_")))
+    return pl.DataFrame(sides).with_columns(
+        prediction=pl.coalesce("reference_prediction", "predicted_prediction"),
+        sequence=pl.coalesce("reference_sequence", "predicted_sequence"),
+        start=pl.min_horizontal("reference_start", "predicted_start"),
+        end=pl.max_horizontal("reference_end", "predicted_end"),
+    )
