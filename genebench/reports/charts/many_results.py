@@ -54,6 +54,8 @@ def runs_chart(tidy: pl.DataFrame, metric: str) -> Canvas:
     shown = 100 * grid if is_rate(metric) else grid
     lowest, highest = _colour_range(shown)
     image = axes.imshow(shown, cmap=colours, vmin=lowest, vmax=highest, aspect="auto", interpolation="nearest")
+    # Enlarging the values takes half the time and memory of enlarging their colours, and gives the same pixels.
+    image.set_interpolation_stage("data")
     axes.set_yticks(rows, run_names, size=8.5)
     axes.set_xticks(columns, prediction_names, size=8.5, rotation=0 if upright else 90)
     axes.tick_params(length=0, labeltop=True, labelbottom=False)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import TypeVar
 
 import numpy as np
@@ -64,8 +65,7 @@ def precision_recall(runs: Mapping[str, Results], columns: Sequence[Column]) -> 
         axes = canvas.panel(title, left, top, side, side)
         _draw_frame(axes, lowest=min(map(min, points.values())))
         axes.set(xlabel="recall (%)", ylabel="precision (%)" if column == 0 else "")
-        for owner, (recall, precision) in points.items():
-            axes.add_line(Line2D([recall], [precision], clip_on=False, zorder=3, **styles[owner]))
+        _draw_points(axes, points, styles)
     top = canvas.top + n_rows * row_height
     for key in keys:
         key.draw(canvas, top)
@@ -123,6 +123,15 @@ def _styles_and_keys(
     of_names = Legend(names, remarks, [{"color": colour, "linewidth": 6} for colour in colours.values()])
     of_runs = Legend(runs, styles=[_style(GREY, marker) for marker in markers.values()])
     return styles, [of_names, of_runs]
+
+
+def _draw_points(
+    axes: Axes, points: Mapping[tuple[str, str], Point], styles: Mapping[tuple[str, str], LineStyle]
+) -> None:
+    """Neighbours of one style share an artist, since artists are slow to make. Later points still lie on top."""
+    for style, owners in groupby(points, key=styles.__getitem__):
+        recalls, precisions = zip(*(points[owner] for owner in owners), strict=True)
+        axes.add_line(Line2D(recalls, precisions, clip_on=False, zorder=3, **style))
 
 
 def _draw_frame(axes: Axes, lowest: float) -> None:
