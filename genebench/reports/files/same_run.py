@@ -124,7 +124,7 @@ def _pairs_agree(path: Path, transcripts: pl.DataFrame, *, on_a_genome: bool) ->
 
 def _pairs_of(transcripts: pl.DataFrame) -> pl.DataFrame:
     columns = transcripts.select("prediction", "sequence", "start", "end", "gene", "transcript")
-    sides = []
+    sides: list[pl.Series] = []
     for side, rows in rows_in_pairs(transcripts).items():
         own = columns.select(pl.all().gather(pl.Series(rows).replace(NO_INDEX, None)))
         sides.extend(own.select(pl.all().name.prefix(f"{side}_")))
