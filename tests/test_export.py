@@ -19,6 +19,8 @@ from naive_annotations import chain_key, gene_key, with_strands
 from outcome_run import COUNTS, outcome_files
 
 from genebench import Evaluator, LabelConfig, evaluate, evaluate_predictors
+from genebench.benchmark.explain import choosing
+from genebench.options import BenchmarkScope
 from genebench.reports.files import tsv
 from genebench.reports.wording import OUTCOME_WORDS
 
@@ -365,3 +367,10 @@ def test_folders_of_label_arrays():
     evaluator.add(truth, short)
     evaluator.result().write("counts", plots=False)
     assert "comes from an Evaluator" in run("export", "counts", exit=1).stderr
+
+
+def test_transcripts_of_one_gene_that_share_an_id_are_told_apart():
+    rows = pl.DataFrame({"gene_number": [0, 0, 1, 0, 0], "transcript": ["t", "u", "t", "t", "t"], "start": range(5)})
+    rows = rows.with_columns(prediction=pl.lit("a"), side=pl.lit("predicted"), sequence=pl.lit("chr1"))
+    kept = choosing.chosen(rows, BenchmarkScope.CDS, choosing.Criteria(["predicted"]), judge=False)
+    assert kept["copy"].to_list() == [0, 0, 0, 1, 2]
