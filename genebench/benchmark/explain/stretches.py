@@ -1,13 +1,13 @@
-"""Cut a pair of transcripts into stretches. Their colours, words and marks are tables keyed by `Stretch`.
+"""Cut a pair of transcripts into stretches.
 
 The page cuts the one pair that it draws with `stretches.js`, and a test holds the two alike.
 """
 
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
+from genebench.benchmark.explain.stretch_kinds import BY_DRIFT, DRIFTING, Stretch
 from genebench.benchmark.kernels.arrays import Ints, Mask, mask_at
 from genebench.benchmark.kernels.chains import Chains
 from genebench.benchmark.kernels.intervals import Intervals
@@ -17,31 +17,8 @@ from genebench.benchmark.model.annotation import flip_minus
 from genebench.benchmark.model.label_runs import LabelRuns, windows
 from genebench.benchmark.model.labels import CODON
 from genebench.benchmark.model.pair_structure import PairStructure, State
-from genebench.options import BenchmarkScope, SideName
+from genebench.options import BenchmarkScope
 
-
-class Stretch(IntEnum):
-    """Legends list the kinds in this order. Pictures draw them in it too, so that an edit lies on top."""
-
-    DRIFT_0 = 0
-    DRIFT_1 = 1
-    DRIFT_2 = 2
-    SHARED = 3
-    """On both sides, where drift is not scored."""
-    MISSED = 4
-    EXTRA = 5
-    OPPOSITE = 6
-    """Of a transcript on the other strand, which is drawn beside a pair and compared with nothing."""
-
-
-BY_DRIFT = (Stretch.DRIFT_0, Stretch.DRIFT_1, Stretch.DRIFT_2)
-DRIFTING = frozenset({Stretch.DRIFT_1, Stretch.DRIFT_2})
-EDITS = frozenset({Stretch.MISSED, Stretch.EXTRA})
-"""The kinds that only one side has."""
-ON_SIDE: dict[SideName, frozenset[Stretch]] = {
-    "reference": frozenset(Stretch) - {Stretch.EXTRA},
-    "predicted": frozenset(Stretch) - {Stretch.MISSED},
-}
 _STRETCH_OF_STATE = {State.MISSED: Stretch.MISSED, State.EXTRA: Stretch.EXTRA, State.SHARED: Stretch.SHARED}
 
 
@@ -51,8 +28,6 @@ class Stretches(NamedTuple):
     pair: Ints
     on_genome: Intervals
     kind: Ints
-    breaks_frame: Mask
-    """True for the edit that first puts a pair out of step."""
     skip: Ints
     """One entry per pair: why its drift is not scored, as `phase_drift.skip_reasons` has it."""
     structure: PairStructure
@@ -78,11 +53,15 @@ def find_stretches(reference: Chains, predicted: Chains, minus: Mask, scope: Ben
     shift = windows(reference, predicted).start - structure.runs.bounds[:-1]
     start = structure.start[used] + shift[pair]
     on_genome = flip_minus(Intervals(start, start + length), minus[pair])
-    return Stretches(pair, on_genome, kind, _breaks_frame(pair, length, kind, structure.n_pairs), skip, structure)
+    return Stretches(pair, on_genome, kind, skip, structure)
 
 
-def _breaks_frame(pair: Ints, length: Ints, kind: Ints, n_pairs: int) -> Mask:
-    """The first edit that is no multiple of 3, between the last stretch in step and the first that is not."""
+def breaks_frame(stretches: Stretches) -> Mask:
+    """True for the edit that first puts a pair out of step.
+
+    That is the first one that is no multiple of 3, between the last stretch in step and the first that is not.
+    """
+    pair, kind, n_pairs = stretches.pair, stretches.kind, stretches.structure.n_pairs
     index = np.arange(len(pair))
     drifting = np.flatnonzero(np.isin(kind, list(DRIFTING)))
     pair_drifts = mask_at(pair[drifting], n_pairs)
@@ -93,5 +72,5 @@ def _breaks_frame(pair: Ints, length: Ints, kind: Ints, n_pairs: int) -> Mask:
     last_in_step = max_by(pair[in_step], in_step, n_pairs)
     between = before_drift & (index > last_in_step[pair])
 
-    suspects = np.flatnonzero(between & (length % CODON != 0))
+    suspects = np.flatnonzero(between & (stretches.on_genome.lengths % CODON != 0))
     return mask_at(suspects[first_of_each(pair[suspects])], len(pair))

@@ -7,7 +7,7 @@ import polars as pl
 
 from genebench.benchmark.explain.review import Review
 from genebench.benchmark.explain.stored_transcripts import by_prediction
-from genebench.benchmark.explain.stretches import Stretch
+from genebench.benchmark.explain.stretch_kinds import Stretch
 from genebench.benchmark.explain.wrong_bases import wrong_bases
 from genebench.reports.files.own_files import track_signature
 from genebench.reports.files.polars_output import polars_output
@@ -25,8 +25,8 @@ def write_tracks(folder: Path, transcripts: pl.DataFrame, reviewed: Review, name
     own = by_prediction(transcripts, names)
     folder.mkdir()
     paths = [folder / f"{stem}.bed" for stem in _file_stems(names)]
-    for number, (name, path) in enumerate(zip(names, paths, strict=True)):
-        rows = _bed_rows(wrong_bases(own[name], reviewed, number))
+    for name, path in zip(names, paths, strict=True):
+        rows = _bed_rows(wrong_bases(own[name], reviewed.drifts[name]))
         stem = path.stem
         with polars_output(path) as file:
             header = f'track name="{stem}" description="{stem}: missed, extra and drifting bases" itemRgb="On"\n'
