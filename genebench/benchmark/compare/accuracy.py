@@ -14,7 +14,7 @@ from genebench.benchmark.kernels.keys import distinct_values, sort_key
 from genebench.benchmark.metrics.summaries import share
 from genebench.benchmark.model.labels import CODON
 from genebench.benchmark.results import AccuracyTable, LevelScores
-from genebench.options import PROTEIN_LEVELS, EndTolerance
+from genebench.options import PROTEIN_LEVELS, EndTolerance, bases_forgiven
 
 
 class Counts(NamedTuple):
@@ -47,7 +47,7 @@ def structure_levels(
     """The levels of every scope. The masks say which transcripts are matched."""
     ref, pred = reference.chains, predicted.chains
     ref_gaps, pred_gaps = ref.gaps, pred.gaps
-    bases = tolerance.bases_forgiven(end_tolerance)
+    bases = bases_forgiven(end_tolerance)
 
     def by_owner(ref_owner: Ints, pred_owner: Ints) -> Counts:
         """An owner of transcripts is matched if any of them is."""
@@ -93,23 +93,23 @@ def with_coding_levels(
     return whole
 
 
-def _exons(reference: Side, predicted: Side, bases_forgiven: int) -> Counts:
+def _exons(reference: Side, predicted: Side, n_forgiven: int) -> Counts:
     exact = _equal_intervals(reference.chains.segments, predicted.chains.segments)
-    if not bases_forgiven:
+    if not n_forgiven:
         return exact
-    n_ref, n_pred = tolerance.count_forgiven_exons(reference, predicted, bases_forgiven)
+    n_ref, n_pred = tolerance.count_forgiven_exons(reference, predicted, n_forgiven)
     return exact._replace(
         matched_reference=exact.matched_reference + n_ref, matched_predicted=exact.matched_predicted + n_pred
     )
 
 
-def _ends(reference: Side, ref_ends: Ints, predicted: Side, pred_ends: Ints, bases_forgiven: int) -> Counts:
+def _ends(reference: Side, ref_ends: Ints, predicted: Side, pred_ends: Ints, n_forgiven: int) -> Counts:
     exact = _equal_keys(ref_ends, pred_ends)
-    if not bases_forgiven:
+    if not n_forgiven:
         return exact
     return exact._replace(
-        matched_reference=tolerance.count_near_ends(reference, ref_ends, predicted, pred_ends, bases_forgiven),
-        matched_predicted=tolerance.count_near_ends(predicted, pred_ends, reference, ref_ends, bases_forgiven),
+        matched_reference=tolerance.count_near_ends(reference, ref_ends, predicted, pred_ends, n_forgiven),
+        matched_predicted=tolerance.count_near_ends(predicted, pred_ends, reference, ref_ends, n_forgiven),
     )
 
 

@@ -13,7 +13,6 @@ from genebench.benchmark.kernels.keys import dense_ranks, distinct_values, is_am
 from genebench.benchmark.kernels.owners import first_copies, first_of_each
 from genebench.benchmark.results import EndDistances
 from genebench.options import EndTolerance
-from genebench.options import bases_forgiven as bases_forgiven
 
 # With `any`, this is gffcompare's default.
 LEAST_SHARE_OF_LONGER = 0.8

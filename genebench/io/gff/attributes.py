@@ -12,6 +12,8 @@ QUOTED_SEMICOLON = "\x1f"
 _NULL = pl.Series([None], dtype=pl.String)
 # Python searches a text of this length in less time than a call into Polars takes.
 _LONGEST_FOR_PYTHON = 100_000
+# Up to this share of a chunk's rows, such as its genes, are quicker to search by themselves.
+_FEW_ROWS = 0.3
 # What may trail a line: the CR of a Windows line end, and zero bytes.
 _DEBRIS = "\r\0"
 _IS_GFF3 = r'^[\s;]*[^\s;="]+ *='
@@ -38,9 +40,18 @@ def has_key(key: str) -> pl.Expr:
     return pl.col("attributes").str.contains(rf"(?:^|;) *{key}(?:[ =;]|$)")
 
 
+def _passing(text: pl.Series, hint: str, test: pl.Expr) -> Mask:
+    """Which rows pass a slow test. Only those that match the `hint`, which is a quick pattern, can."""
+    has_hint = text.str.contains(hint)
+    passes = text.filter(has_hint).to_frame("attributes").select_seq(test).to_series().to_numpy()
+    found = np.zeros(len(text), dtype=bool)
+    found[has_hint.to_numpy()] = passes
+    return found
+
+
 def _tidied(attributes: pl.Series) -> pl.Series:
     """Undo a spreadsheet's quoting, cut comments, and hide the `;` inside GTF's quotes."""
-    untidy = attributes.str.contains(_NEEDS_TIDYING).arg_true()
+    untidy = np.flatnonzero(_passing(attributes, '["#]', pl.col("attributes").str.contains(_NEEDS_TIDYING)))
     if not len(untidy):
         return attributes
     text, token = pl.col("text"), pl.element()
@@ -67,7 +78,7 @@ def _tidied(attributes: pl.Series) -> pl.Series:
 
 
 class Haystack:
-    """The ninth columns of a chunk as one text, quick to search. Knowing what no row holds spares most work."""
+    """Many ninth columns as one text, quick to search. Knowing what no row holds spares most work."""
 
     def __init__(self, text: pl.Series) -> None:
         self._joined = text.str.join("")
@@ -92,41 +103,41 @@ class Haystack:
     def matches(self, pattern: str) -> bool:
         return self._joined.str.contains(pattern).any()
 
-    def spellings_of(self, key: str) -> list[str]:
-        """Those of `key=` and `key ` that occur."""
-        return [key + mark for mark in "= " if mark in self and key + mark in self]
+    def has_spelling(self, key: str, mark: str) -> bool:
+        """Whether the key occurs right before this mark. If the key is absent, one search settles all marks."""
+        return mark in self and key in self and key + mark in self
 
 
 class Attributes:
     """The ninth columns of some rows of a chunk. Values are null or empty where a row has none."""
 
-    def __init__(self, text: pl.Series, chunk: Haystack) -> None:
-        self.text, self.chunk = text, chunk
+    def __init__(self, text: pl.Series, haystack: Haystack) -> None:
+        """The haystack may hold other rows too."""
+        self.text, self.haystack = text, haystack
 
     @classmethod
     def of(cls, text: pl.Series) -> "Attributes":
         """Of all rows of a chunk, as they were written."""
-        chunk = Haystack(text)
-        if any(letter in chunk for letter in _DEBRIS):
+        haystack = Haystack(text)
+        if any(letter in haystack for letter in _DEBRIS):
             text = text.str.strip_chars_end(_DEBRIS)
-        if '"' in chunk or "#" in chunk:
+        if '"' in haystack or "#" in haystack:
             text = _tidied(text)
-        return cls(text, chunk)
+        return cls(text, haystack)
 
     def keep(self, rows: Mask) -> "Attributes":
-        return self if rows.all() else Attributes(self.text.filter(pl.Series(rows)), self.chunk)
+        if rows.all():
+            return self
+        text = self.text.filter(pl.Series(rows))
+        return Attributes(text, Haystack(text) if rows.mean() < _FEW_ROWS else self.haystack)
 
     def may_have(self, key: str) -> bool:
         """False only if none of these rows has the key."""
-        return any(self._holds(spelling) for spelling in self.chunk.spellings_of(key))
+        return any(self.haystack.has_spelling(key, mark) for mark in "= ")
 
-    def _holds(self, needle: str) -> bool:
-        # The first row often settles it, and spares a call into Polars.
-        return needle in self.chunk and (needle in self.text[0] or self.text.str.contains(needle, literal=True).any())
-
-    def passing(self, test: pl.Expr) -> Mask:
-        """Which rows pass a test such as `has_key`."""
-        return self.text.to_frame("attributes").select_seq(test).to_series().to_numpy()
+    def passing(self, hint: str, test: pl.Expr) -> Mask:
+        """Which rows pass a test such as `has_key`. Only those that match the pattern `hint` can."""
+        return _passing(self.text, hint, test)
 
     def get(self, key: str, *, decode: bool = True) -> pl.Series:
         """Each row's value, after `key=` or `key `.
@@ -135,19 +146,18 @@ class Attributes:
         ['a,b', 'c;d', None]
         """
         found = _NULL.new_from_index(0, len(self.text))
-        spellings = self.chunk.spellings_of(key)
-        if f"{key}=" in spellings:
+        if self.haystack.has_spelling(key, "="):
             found = _value_after(self.text, f"{key}=")
-            found = found.str.strip_chars() if self._holds(" ") else found
-            found = percent_decoded(found) if decode and "%" in self.chunk else found
-        if f"{key} " in spellings and found.null_count():
+            found = found.str.strip_chars() if " " in self.haystack else found
+            found = percent_decoded(found) if decode and "%" in self.haystack else found
+        if found.null_count() and self.haystack.has_spelling(key, " "):
             spaced = self._unquoted(_value_after(self.text, f"{key} "))
             found = spaced if found.null_count() == len(found) else found.fill_null(spaced)
         return found
 
     def _unquoted(self, values: pl.Series) -> pl.Series:
         values = values.str.strip_chars(' "')
-        if "=" in self.chunk:
+        if "=" in self.haystack:
             values = values.str.strip_prefix("=").str.strip_chars(' "')
         if values.str.contains(QUOTED_SEMICOLON, literal=True).any():
             values = values.str.replace_all(QUOTED_SEMICOLON, ";", literal=True)
@@ -159,6 +169,15 @@ class Attributes:
 
 def _value_after(text: pl.Series, key: str) -> pl.Series:
     """What follows the key in the first attribute that starts with it."""
+    if key in text[0]:
+        return _cut_out_value(text, key)
+    # Perhaps few rows have the key, and finding those is quicker than cutting all.
+    has_it = text.str.contains(key, literal=True)
+    value = _NULL.new_from_index(0, len(text))
+    return value.scatter(has_it.arg_true(), _cut_out_value(text.filter(has_it), key)) if has_it.any() else value
+
+
+def _cut_out_value(text: pl.Series, key: str) -> pl.Series:
     # Cutting at the key is three times as fast as a pattern, but finds `ID=` in `geneID=` too.
     # So only the rows where the key first occurs within other text get the pattern.
     halves = text.to_frame("text").select_seq(pl.col("text").str.splitn(key, 2)).to_series()

@@ -51,7 +51,9 @@ class ChunkColumns(NamedTuple):
     n_lines: int
     rows: Rows
     narrow_lines: Ints
-    """The numbers of the lines with fewer than 8 columns."""
+    """The numbers of the lines with fewer than 8 columns. A comment with 8 may be among them."""
+    comments: pl.Series | None
+    """If all of those are comments, each up to its first tab. That spares cutting the whole chunk into lines."""
     n_exons_dropped: int
 
 
@@ -65,7 +67,7 @@ def read_columns(
         # Gigabytes of sequences may follow the features, and have no columns.
         n_lines = len(lines()) - 1
         no_rows = _as_rows(_read(as_chunk(b"\n"), columns, pl.Int64).clear(), np.arange(0), names)
-        return ChunkColumns(n_lines, no_rows, np.arange(1, n_lines + 1), 0)
+        return ChunkColumns(n_lines, no_rows, np.arange(1, n_lines + 1), None, 0)
 
     table = _read(chunk, columns, pl.Int64)
     n_lines = len(table)
@@ -77,7 +79,9 @@ def read_columns(
     is_exon = pl.col("type").eq_missing("exon")
     flags = table.select_seq(_HAS_ATTRIBUTES, dropped=dropped, dropped_exon=dropped & is_exon)
     wide, is_dropped = flags["attributes"].to_numpy(), flags["dropped"].to_numpy()
-    if not wide.all():
+    first_columns = table["sequence"].filter(~flags["attributes"]).fill_null("")
+    has_only_comments = first_columns.str.starts_with("#").all()
+    if not has_only_comments:
         # Polars gives null for an empty column as for a missing one, so only the line's tabs can tell.
         wide = wide.copy()
         n_tabs = lines()[line[~wide]].str.count_matches("\t", literal=True).to_numpy()
@@ -87,7 +91,8 @@ def read_columns(
     rows = _as_rows(filtered(table, kept).rechunk(), line.compress(kept), names)
     if not rows.numeric.all():
         rows = _with_trimmed_coordinates(rows, chunk)
-    return ChunkColumns(n_lines, rows, line.compress(~wide), int(flags["dropped_exon"].sum()))
+    comments = first_columns if has_only_comments else None
+    return ChunkColumns(n_lines, rows, line.compress(~wide), comments, int(flags["dropped_exon"].sum()))
 
 
 def _read(chunk: bytes, names: Sequence[str], number_type: type[pl.DataType]) -> pl.DataFrame:

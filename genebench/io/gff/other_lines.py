@@ -43,11 +43,8 @@ class OtherLines:
     """None if the chunk has no feature and no sequence header."""
 
 
-def sort_other_lines(lines: pl.Series, narrow: Ints, wide: Ints) -> OtherLines:
-    """The arguments number all lines that are no features: `narrow` have fewer than 8 columns, and `wide` the rest."""
-    number = np.sort(np.concatenate([narrow, wide]))
-    is_wide = np.isin(number, wide)
-    text = lines[number]
+def sort_other_lines(number: Ints, text: pl.Series, is_wide: Mask, n_lines: int) -> OtherLines:
+    """The arrays have an entry for each of a chunk's lines that is no feature. A wide one has at least 8 columns."""
     opens_sequences = text.str.contains(OPENS_SEQUENCES).to_numpy()
     is_content = ~text.str.contains(IGNORED).to_numpy() & ~opens_sequences
 
@@ -60,13 +57,13 @@ def sort_other_lines(lines: pl.Series, narrow: Ints, wide: Ints) -> OtherLines:
     in_sequences = opens_sequences[landmark] & ~is_leading
 
     def first(mask: Mask, n: int = 1) -> list[Line]:
-        return [Line(i, lines[i]) for i in number[mask][:n].tolist()]
+        return [Line(int(number[i]), text[i]) for i in np.flatnonzero(mask)[:n].tolist()]
 
     def skipped(mask: Mask) -> Skipped:
         return Skipped(int(mask.sum()), first(mask)[0]) if mask.any() else Skipped()
 
     found = OtherLines(first_content=skipped(is_content | opens_sequences).first)
-    if number[-1] == len(lines) - 1:
+    if number[-1] == n_lines:
         found.ends_in_sequences = None if is_leading[-1] else bool(in_sequences[-1])
     if is_content.any():
         is_stray, is_text = _strays_and_text(text, is_content, is_wide)

@@ -26,6 +26,7 @@ _RARE_KEYS = (
     "exception",
     "Is_circular",
 )
+_PSEUDO_HINT = "(?i)pseudo"
 _IS_PSEUDO = has_value("(?i:pseudo)", "(?i:true)") | has_key("pseudogene")
 
 
@@ -48,21 +49,23 @@ class Values:
 
     def holds(self, key: str) -> bool:
         """False only if no record has the key."""
-        if key in _RARE_KEYS and not self._holds_a_rare_key:
-            return False
-        return bool(self._attributes.chunk.spellings_of(key))
+        return self._may_hold(self._attributes, key)
+
+    def _may_hold(self, some: Attributes, key: str) -> bool:
+        return (key not in _RARE_KEYS or self._holds_a_rare_key) and some.may_have(key)
 
     @cached_property
     def _holds_a_rare_key(self) -> bool:
-        return self._attributes.chunk.matches("|".join(_RARE_KEYS))
+        return self._attributes.haystack.matches("|".join(_RARE_KEYS))
 
     def get(self, key: str) -> pl.Series:
         return self._attributes.get(key)[self._text_of_record]
 
     def parents(self) -> tuple[Ints, Ints]:
         """How many parents each record lists, and those of one record after another. A lone `NO_NAME` is for none."""
-        lists, chunk = self._attributes.get("Parent", decode=False), self._attributes.chunk
-        text, names = list_items(lists) if "," in chunk or "%" in chunk else (np.arange(self._n_texts), lists)
+        lists, haystack = self._attributes.get("Parent", decode=False), self._attributes.haystack
+        may_be_lists = "," in haystack or "%" in haystack
+        text, names = list_items(lists) if may_be_lists else (np.arange(self._n_texts), lists)
         parent = self._names.number(names)
         if len(parent) == self._n_texts:
             return np.ones(self._n_records, dtype=np.int64), parent[self._text_of_record]
@@ -76,7 +79,7 @@ class Values:
         def read(some: Attributes) -> Ints:
             found: Ints = np.full(len(some.text), NO_NAME, dtype=np.int32)
             for key in keys:
-                if (found == NO_NAME).any() and self.holds(key) and some.may_have(key):
+                if (found == NO_NAME).any() and self._may_hold(some, key):
                     found = or_else(found, self._names.number(some.get(key)))
             return found
 
@@ -89,12 +92,12 @@ class Values:
         if not self.holds(key):
             return np.zeros(self._n_records, dtype=bool)
         test = has_key(key) if value_pattern is None else has_value(key, value_pattern)
-        return self._attributes.passing(test)[self._text_of_record]
+        return self._attributes.passing(key, test)[self._text_of_record]
 
     def is_pseudo(self) -> Mask:
-        if not self._attributes.chunk.matches("(?i)pseudo"):
+        if not self._attributes.haystack.matches(_PSEUDO_HINT):
             return np.zeros(self._n_records, dtype=bool)
-        return self._attributes.passing(_IS_PSEUDO)[self._text_of_record]
+        return self._attributes.passing(_PSEUDO_HINT, _IS_PSEUDO)[self._text_of_record]
 
     def protein(self, cds_id: Ints) -> Ints:
         """For each record with a CDS ID, a hash of the names of its protein: only whether they differ matters."""
@@ -102,7 +105,7 @@ class Values:
         def read(some: Attributes) -> Ints:
             hashed = np.full(len(some.text), NO_PROTEIN, dtype=np.int32)
             for seed, key in enumerate(_PROTEIN_KEYS):
-                if self.holds(key) and some.may_have(key):
+                if self._may_hold(some, key):
                     value = some.get(key)
                     has_one = ((value != "") & (value != ".")).fill_null(False).to_numpy()
                     hashed += np.where(has_one, value.hash(seed).to_numpy().astype(np.int32), 0)
