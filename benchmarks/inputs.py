@@ -3,6 +3,8 @@
 usage: inputs.py FILE SEED
 """
 
+import gzip
+import os
 import random
 import re
 import sys
@@ -11,6 +13,15 @@ from pathlib import Path
 
 import numpy as np
 import workload
+
+EXCERPTS = {
+    "gencode.repeated.gff3": "gencode.gff3",
+    "gencode.repeated.gtf": "gencode.gtf.gz",
+    "refseq.repeated.gff3": "refseq_eukaryote.gff3.gz",
+    "ensembl.repeated.gff3": "ensembl.gff3.gz",
+    "braker.repeated.gtf": "braker.gtf.gz",
+}
+REPEATED_BYTES = 200_000_000
 
 
 def as_gtf(path: Path) -> Iterator[str]:
@@ -30,6 +41,16 @@ def shuffled(path: Path, rng: random.Random) -> list[str]:
     lines = path.read_text().splitlines(keepends=True)
     rng.shuffle(lines)
     return lines
+
+
+def repeated(excerpt: str) -> Iterator[str]:
+    """A real file's excerpt over and over, each time under new sequence names and IDs."""
+    path = Path(os.environ["GENEBENCH_CORPUS"], "dialects", excerpt)
+    text = (gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()).decode()
+    before_a_name = r'(?m)^(?=[^#\t\n]+\t)|[\t;](?:ID|Parent)=|(?:gene|transcript)_id[ =]"?'
+    template = re.sub(before_a_name, lambda found: found[0] + "\0", text)
+    for copy in range(REPEATED_BYTES // len(text)):
+        yield template.replace("\0", f"c{copy}_")
 
 
 def dense_locus(rng: random.Random) -> Iterator[str]:
@@ -81,6 +102,8 @@ def make(name: str, seed: int) -> None:
         "ref.gtf": lambda: as_gtf(reference),
         "shuffled.gff3": lambda: shuffled(reference, rng),
         "shuffled.gtf": lambda: shuffled(Path(f"{stem}.pred.gtf"), rng),
+        "repeated.gff3": lambda: repeated(EXCERPTS[name]),
+        "repeated.gtf": lambda: repeated(EXCERPTS[name]),
         "dense.gtf": lambda: dense_locus(rng),
         "bed": lambda: regions(reference, rng),
     }

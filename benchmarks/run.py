@@ -139,6 +139,25 @@ def _race_on_arrays(name: str) -> None:
     print_row(f"`evaluate_predictors`, {name}", f"{ours:.3f}", "", *cells)
 
 
+def dialects(bench: Bench) -> None:
+    """Real producers' attributes, which are longer and more varied than the workloads'."""
+    if not CORPUS.exists():
+        print("\nGENEBENCH_CORPUS names no folder, so the real dialects are left out.")
+        return
+    print_head("Work", "s", "MB", "Peer", "s", "MB", "Faster by")
+    files = {
+        "GENCODE's GFF3": "gencode.repeated.gff3",
+        "GENCODE's GTF": "gencode.repeated.gtf",
+        "RefSeq's GFF3": "refseq.repeated.gff3",
+        "Ensembl's GFF3": "ensembl.repeated.gff3",
+        "BRAKER's GTF": "braker.repeated.gtf",
+    }
+    for work, name in files.items():
+        pair = bench.files(name, name)
+        ours = {f"{work}, exons": f"genebench eval {pair} --scope transcript_exon"}
+        bench.race(ours, {"gffcompare's defaults": f"{GFFCOMPARE_DEFAULTS} {pair}"})
+
+
 def width(bench: Bench) -> None:
     """Other shapes of input, and other options."""
     print_head("Work", "s", "MB")
@@ -233,7 +252,7 @@ def workflow(bench: Bench) -> None:
 
 
 def main() -> None:
-    suites = {suite.__name__: suite for suite in (targets, width, commands, models, workflow)}
+    suites = {suite.__name__: suite for suite in (targets, dialects, width, commands, models, workflow)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of {', '.join(suites)}; by default the first")
     parser.add_argument("--data", type=Path, default=HERE / "data", help="where inputs are kept")
@@ -243,6 +262,7 @@ def main() -> None:
     if unknown := set(args.suites) - suites.keys():
         parser.error(f"no such suite: {', '.join(unknown)}")
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    os.environ["GENEBENCH_CORPUS"] = str(CORPUS)  # Inputs are made in another folder, so the path must be absolute.
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     for tool in filter(shutil.which, ("genebench", "gffcompare", "gene-benchmark")):
         print(_output(tool, "--version"))
