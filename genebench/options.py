@@ -136,8 +136,9 @@ Relation = Literal[
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 
 EndTolerance = int | Literal["any"]
-# With `any`, this is gffcompare's default.
+# With `any`, these are gffcompare's defaults.
 BASES_FOR_ANY = 100
+LEAST_SHARE_OF_LONGER = 0.8
 
 
 def checked_tolerance(value: object) -> EndTolerance:

@@ -9,6 +9,8 @@ from outcome_run import outcome_files
 from reading import Page, saved_charts
 from worked_run import worked_files
 
+from genebench.benchmark.kernels import chains
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=100, suppress_health_check=list(HealthCheck)
 )
@@ -51,3 +53,17 @@ def worked(tmp_path_factory):
 def every_outcome(tmp_path_factory):
     """The same for the run of `outcome_run`."""
     return _shown(tmp_path_factory.mktemp("outcomes") / "scores", outcome_files, "--stop-codons", "as-written")
+
+
+@pytest.fixture
+def overlaps_listed(monkeypatch):
+    """How many pairs of segments each search has listed."""
+    counts = []
+
+    class CountingSearch(chains.OverlapSearch):
+        def pairs(self):
+            counts.append(self.n_overlaps)
+            return super().pairs()
+
+    monkeypatch.setattr(chains, "OverlapSearch", CountingSearch)
+    return counts

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from helpers import PREDICTIONS, REFERENCE, run, shell, write
+from helpers import PREDICTIONS, REFERENCE, cli, run, shell, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from naive_windows import LABELS, chains_of, held_by
@@ -179,6 +179,9 @@ def test_convert():
     assert gzip.decompress(Path("a.gtf.gz").read_bytes()) == Path("a.txt").read_bytes()
     assert 'gene_id "g"; transcript_id "coding"; gene_name "abc";' in Path("a.txt").read_text()
     assert "1 transcript" in run("convert", source, "-o", "b.gff3", "--where", "tag=good").stdout
+    assert cli("convert", source, "-o", "-", "--format", "gtf").stdout == Path("a.txt").read_text()
+    assert not Path("-").exists()
+    assert "cannot write .bed; the formats are gff3, gtf" in run("convert", source, "-o", "a.bed.gz", exit=2).stderr
     assert "is an input" in run("convert", source, "-o", source, exit=1).stderr
     assert "only to label files" in run("convert", source, "-o", "c.gff3", "--min-length", 9, exit=2).stderr
     with pytest.raises(OSError, match="is an input"):

@@ -40,20 +40,6 @@ def pairs_found(reference, predicted, unit):
     return sorted(read_tsv("out/pairs.tsv").select("reference_transcript", "predicted_transcript").rows(), key=str)
 
 
-@pytest.fixture
-def overlaps_listed(monkeypatch):
-    """How many pairs of segments each search has listed."""
-    counts = []
-
-    class CountingSearch(chains.OverlapSearch):
-        def pairs(self):
-            counts.append(self.n_overlaps)
-            return super().pairs()
-
-    monkeypatch.setattr(chains, "OverlapSearch", CountingSearch)
-    return counts
-
-
 @pytest.mark.parametrize("unit", ["gene", "transcript"])
 def test_a_gene_with_8000_long_reads_is_scored_reported_and_shown(unit):
     result = evaluate(write("r", isoforms(3)), {"p": write("p", isoforms(8000, gene="reads"))}, pairing=unit)
@@ -184,3 +170,13 @@ def test_a_search_reads_only_the_chains_near_each_batch(monkeypatch):
     assert np.concatenate([j for _, j, _ in chains.shared_bases(apart, apart)]).tolist() == list(range(n))
     assert sum(searched) == n
     assert max(searched) <= 10
+
+
+def test_chains_in_no_order_are_not_searched_again_and_again(monkeypatch):
+    n, searched, search = 1000, [], chains.OverlapSearch
+    start = 10 * np.random.default_rng(0).permutation(n)
+    shuffled = chains.Chains.single(chains.Intervals(start, start + 5))
+    monkeypatch.setattr(chains, "_SEGMENTS_AT_ONCE", 10)
+    monkeypatch.setattr(chains, "OverlapSearch", lambda a, b: searched.append(len(b.start)) or search(a, b))
+    assert np.concatenate([j for _, j, _ in chains.shared_bases(shuffled, shuffled)]).tolist() == list(range(n))
+    assert sum(searched) <= 16 * n

@@ -328,7 +328,8 @@ def test_inputs_and_own_files_are_never_replaced(two, target):
     os.link("out/transcripts.parquet", "hard")
     os.symlink("old/results.json", "soft")
     before = snapshot(".")
-    assert "Write to another place" in run("export", "out", "--region", "r.bed", "-o", target, exit=1).stderr
+    done = run("export", "out", "--region", "r.bed", "-o", target, "--format", "tsv", exit=1)
+    assert "Write to another place" in done.stderr
     assert snapshot(".") == before
 
 
@@ -374,3 +375,11 @@ def test_transcripts_of_one_gene_that_share_an_id_are_told_apart():
     rows = rows.with_columns(prediction=pl.lit("a"), side=pl.lit("predicted"), sequence=pl.lit("chr1"))
     kept = choosing.chosen(rows, BenchmarkScope.CDS, choosing.Criteria(["predicted"]), judge=False)
     assert kept["copy"].to_list() == [0, 0, 0, 1, 2]
+
+
+def test_a_suffix_of_another_format_needs_the_format_to_be_named():
+    run("eval", REFERENCE, PREDICTIONS[0], "--no-plots", "-o", "out")
+    assert "cannot write .csv; the formats are tsv," in run("export", "out", "-o", "genes.CSV", exit=2).stderr
+    assert not Path("genes.CSV").exists()
+    run("export", "out", "-o", "genes.CSV", "--format", "tsv")
+    assert Path("genes.CSV").read_text().startswith("prediction\tside\t")

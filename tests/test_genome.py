@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from genebench import InputError, UsageError, evaluate
 from genebench.benchmark.kernels.intervals import Intervals
+from genebench.benchmark.prepare import genome_checks
 from genebench.io import fasta_layout, streams
 from genebench.io.genome import open_genome
 
@@ -67,6 +68,7 @@ def test_stop_codons_and_checks_agree_with_their_definitions(seed):
     with pytest.MonkeyPatch.context() as patch:
         for name in ("_FIRST_BLOCK", "_SMALL_BLOCK", "_LARGE_BLOCK") if seed % 2 else ():
             patch.setattr(streams, name, 97 + seed % 100)
+        patch.setattr(genome_checks, "_BASES_AT_ONCE", rng.choice([20, 10**6]))
         assert read_back(transcripts, genome=path) == sorted(expected)
     totals = Counter()
     for t in expected:
@@ -127,6 +129,25 @@ def test_transcripts_with_the_same_coordinates_keep_their_own_faults():
 @pytest.mark.parametrize("exons", [[(1, 4), (9, 13)], [(1, 5), (10, 13)], [(1, 4), (7, 7), (10, 13)]])
 def test_a_stop_codon_may_span_introns(exons):
     assert checks([Transcript("t", exons)], ">chr1\nATGTACACAATAA\n")["n_internal_stop"] == 1
+
+
+def test_the_bases_before_a_first_whole_codon_make_no_stop_with_another_transcripts():
+    rows = ["c|x|CDS|1|5|.|+|0|ID=ends_in_t\n", "c|x|CDS|9|9|.|+|2|ID=b\n", "c|x|CDS|14|23|.|+|1|ID=b\n"]
+    assert "n_internal_stop" not in checks(rows, ">c\nATGCTCCCAGTAGACCCCCCCCC\n")
+
+
+def test_each_prediction_keeps_its_own_faults_and_only_new_cds_are_read(monkeypatch):
+    n_read, check = [], genome_checks._checks
+    monkeypatch.setattr(
+        genome_checks, "_checks", lambda a, rows, *more: n_read.append(len(rows)) or check(a, rows, *more)
+    )
+    genome = write("genome.fa", ">chr1\nATGAAATAAATGTGATAA\n")
+    whole, stopped = Transcript("whole", [(1, 9)]), Transcript("stopped", [(10, 18)])
+    sides = {"a": [whole, stopped], "b": [stopped], "c": [whole]}
+    result = evaluate(write("r", [whole]), {name: write(name, own) for name, own in sides.items()}, genome=genome)
+    found = [entry["input"]["sequence_checks"] for entry in result.to_dict()["predictions"].values()]
+    assert [(own["n_complete"], own["n_internal_stop"]) for own in found] == [(1, 1), (0, 1), (1, 0)]
+    assert sum(n_read) == 2
 
 
 def test_each_sequence_takes_its_commonest_transl_table():

@@ -222,7 +222,6 @@ def test_a_models_output_is_scored_without_labels():
 @pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
 @pytest.mark.parametrize("dtype", ["u1", ">i4", "f2"])
 def test_each_npy_format_is_read_and_a_short_array_is_refused(version, dtype):
-    # As a byte, 10 is a line end and 123 a brace, as in the header.
     values, content = np.array([10, 123, 0, 10], dtype=dtype), io.BytesIO()
     np.lib.format.write_array(content, values, version)
     with zipfile.ZipFile("a.npz", "w") as archive:
@@ -234,6 +233,14 @@ def test_each_npy_format_is_read_and_a_short_array_is_refused(version, dtype):
         for key in ("short", "text"):
             with pytest.raises(InputError, match=f"'{key}' is corrupt"):
                 file[key]
+
+
+def test_arrays_of_one_size_in_bytes_keep_their_own_types_and_values():
+    arrays = {"a": np.uint8([1, 2, 3, 4]), "b": np.uint8([4, 3, 2, 1]), "c": np.int16([7, 300]), "d": np.int8([-1] * 4)}
+    np.savez("a.npz", **arrays, large=np.arange(200_000))
+    with closing(LabelFile("a.npz")) as file:
+        assert {key: file[key].tolist() for key in arrays} == {key: array.tolist() for key, array in arrays.items()}
+        assert file["large"].tolist() == list(range(200_000))
 
 
 class _Bomb:

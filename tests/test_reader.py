@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from genebench import InputError, evaluate
+from genebench.io.gff import attributes as ninth_column
 
 
 def row(kind, start, end, attributes="", strand="+", sequence="c"):
@@ -167,3 +168,19 @@ def test_proteins_are_split_as_defined(cds):
     each_has_several_rows = len(names) > 1 and all(sum(x[0] == name for x in rows) > 1 for name in names)
     found = read_back([row("CDS", a, b, f"ID={name};Parent=t") for name, a, b in sorted(rows)])
     assert [t.id for t in found] == (names if each_has_several_rows or (clash and not ids_name_exons) else ["t"])
+
+
+@pytest.mark.parametrize("note", ["", ";Note=a b", ";Note=a,b"])
+@pytest.mark.parametrize("blank", [" ", "\xa0"])
+def test_a_blank_after_a_value_is_cut_whatever_other_rows_hold(note, blank):
+    rows = [row("gene", 1, 90, f"ID=g{note}"), row("mRNA", 1, 90, "ID=t;Parent=g")]
+    rows += [row("CDS", 1, 30, f"Parent=t{blank};x=1"), row("CDS", 61, 90, "Parent=t")]
+    assert shapes(rows) == [("t", "g", ((1, 30), (61, 90)))]
+
+
+@pytest.mark.parametrize("share", [0, 1])
+def test_searching_some_rows_by_themselves_changes_nothing(share, monkeypatch):
+    monkeypatch.setattr(ninth_column, "_FEW_ROWS", share)
+    rows = [row("gene", 1, 90, "ID=g%2C1"), row("mRNA", 1, 90, "Parent=g%2C1; ID=t"), row("CDS", 1, 30, "Parent=t")]
+    rows += [row("CDS", 201, 230, 'gene_id "h"; transcript_id "u";')]
+    assert shapes(rows) == [("t", "g,1", ((1, 30),)), ("u", "h", ((201, 230),))]

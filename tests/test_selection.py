@@ -255,3 +255,15 @@ def test_the_references_counts_do_not_depend_on_the_prediction():
     document = evaluate(write("r", genes), write("p", genes[:1]), shared_sequences=True).to_dict()
     assert document["reference"]["n_genes"] == 2
     assert document["predictions"]["p"]["accuracy"]["gene"]["n_reference"] == 1
+
+
+@pytest.mark.parametrize("option", ["exclude", "region", "alias"])
+def test_a_fasta_is_no_table(option):
+    genes = [Transcript("a", [(1, 30)])]
+    with pytest.raises(InputError, match=r"repeats\.fa: is FASTA"):
+        score(genes, genes, **{option: write("repeats.fa", "\ufeff>chr1 a repeat\nACGT\n")})
+
+
+@pytest.mark.parametrize("text", ["", "##gff-version 3\n##FASTA\n>chr1\nACGT\n"])
+def test_a_search_that_found_no_repeats_excludes_nothing(text):
+    assert [t.id for t in read_back([Transcript("a", [(1, 30)])], exclude=write("none.gff", text))] == ["a"]

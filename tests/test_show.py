@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 from genebench import evaluate
 from genebench.api.show import find_genes, find_genes_in
 from genebench.api.stored import open_folder
-from genebench.benchmark.kernels import chains
 from genebench.reports.charts.gene import gene_chart
 from genebench.reports.terminal.gene import gene_lines
 
@@ -206,15 +205,9 @@ def test_the_axis_marks_where_exons_begin_and_a_long_id_stays_whole(strand, numb
     assert caption == f"  ref {long_id}, pred p"
 
 
-def test_piles_of_genes_on_both_strands_take_no_quadratic_search(monkeypatch):
-    n, listed, overlap_pairs = 2000, [], chains.overlap_pairs
+def test_piles_of_genes_on_both_strands_take_no_quadratic_search(overlaps_listed):
+    n = 2000
     scored(*("\n".join(f"g{i}{strand}.1 {strand} 1-{100 + i}" for i in range(n)) for strand in "+-"))
-
-    def counting(a, b):
-        found = overlap_pairs(a, b)
-        listed.append(len(found[0]))
-        return found
-
-    monkeypatch.setattr(chains, "overlap_pairs", counting)
+    overlaps_listed.clear()
     assert "More genes of this locus are not drawn." in shown("g0+")
-    assert sum(listed) < n * n / 5
+    assert sum(overlaps_listed) < n * n / 5

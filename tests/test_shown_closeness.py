@@ -132,7 +132,7 @@ def test_the_ends_of_one_assembly():
     assert [matched[level] for level in ("transcript start", "transcript end", "gene")] == ["3/4", "1/4", "3/4"]
     assert not {"start", "stop", *LEVELS} & set(matched)
     assert labelled_line(text, "Ends") == (
-        "in the 3 transcripts with the right introns, the start is a median of 40 bases off, and the end 120"
+        "median error in bases: 40 at the start, 120 at the end, over the 3 transcripts with the right introns"
     )
 
 
@@ -167,7 +167,7 @@ def test_the_ends_side_by_side_on_the_page_and_in_scalars():
 @pytest.mark.parametrize(
     ("options", "recorded", "n_right", "in_the_key"),
     [
-        ([], "any", 3, "may end anywhere; in the other rows, its ends may be 100 bases off."),
+        ([], "any", 3, "80% overlap. For exon, start and end, its outer ends may be 100 bases off."),
         (["--end-tolerance", "150"], 150, 2, "two ends may be 150 bases off."),
         (["--end-tolerance", "149"], 149, 1, "two ends may be 149 bases off."),
         (["--end-tolerance", "0"], 0, 0, "Precision: of the prediction."),

@@ -29,7 +29,7 @@ from genebench.io.frames import read_frame
 from genebench.io.gff.reader import AnnotationReader
 from genebench.io.gff.scanner import Source
 from genebench.io.gff.where import parse_conditions
-from genebench.io.gff.writer import format_of, write_gff
+from genebench.io.gff.writer import format_of, gff_pieces, write_gff
 from genebench.io.label_files import labels_for
 from genebench.io.sources import files_among, is_annotation_object, listed
 from genebench.options import AnnotationMode, BenchmarkScope, GffFormat, ScopeName, checked_choice, checked_min_length
@@ -125,6 +125,10 @@ class Annotation:
         require_polars("Writing an annotation")
         chosen = format_of(path) if format is None else checked_choice(format, GffFormat)
         write_whole(Path(path), lambda staged: write_gff(staged, self._models, chosen), self.files)
+
+    def text_pieces(self, gff_format: GffFormat) -> Iterator[bytes]:
+        """For `convert`: what `write` would write, piece by piece."""
+        return gff_pieces(self._models, gff_format)
 
     @property
     def has_cds(self) -> bool:

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from genebench.errors import OutputError
 
@@ -24,6 +25,12 @@ def say_bytes(pieces: Iterable[bytes]) -> None:
         return
     with _until_the_pipe_closes(), open(sys.stdout.fileno(), "wb", closefd=False) as stream:
         stream.writelines(pieces)
+
+
+def say_written(file: Path, content: str) -> None:
+    # With -o /dev/stdout, this line would end up among the rows.
+    if file.is_file() and not str(file).startswith(("/dev/", "/proc/")):
+        say(f"{file}: {content}\n")
 
 
 @contextmanager

@@ -6,13 +6,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 from genebench.cli import shared
-from genebench.cli.console import progress_display, say, tell_notes
+from genebench.cli.console import progress_display, say_bytes, say_written, tell_notes
 from genebench.options import GffFormat
 
 
 def command(
     source: Annotated[str, Argument(metavar="INPUT", help="GFF3, GTF or .npz; - is standard input.")],
-    out: Annotated[Path, Option("--out", "-o", metavar="FILE", help="The file to write; .gz compresses it.")],
+    out: Annotated[
+        Path,
+        Option("--out", "-o", metavar="FILE", help="The file to write; .gz compresses it, and - is standard output."),
+    ],
     gff_format: Annotated[
         GffFormat | None,
         shared.choice(GffFormat, "--format", help="[default: gtf if FILE ends in .gtf, else gff3]"),
@@ -31,15 +34,20 @@ def command(
     """
     from genebench.cli import process
 
+    file = None if out == Path("-") else out
+    if not gff_format:
+        shared.refuse_other_format(out, GffFormat)
     process.prepare(threads)
     with progress_display(quiet) as progress:
         from genebench.api.convert import load_for_converting
         from genebench.benchmark.model.notes import counted
 
         annotation = load_for_converting(source, out, labels, min_length, where or [], threads)
-        progress(f"Writing {out}")
-        annotation.write(out, format=gff_format)
+        if file:
+            progress(f"Writing {file}")
+            annotation.write(file, format=gff_format)
     tell_notes((note.message for note in annotation.notes), quiet)
-    # With -o /dev/stdout, this line would end up among the rows.
-    if out.is_file() and not str(out).startswith(("/dev/", "/proc/")):
-        say(f"{out}: {counted(len(annotation), 'transcript')}\n")
+    if not file:
+        say_bytes(annotation.text_pieces(gff_format or "gff3"))
+    else:
+        say_written(file, counted(len(annotation), "transcript"))

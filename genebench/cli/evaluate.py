@@ -44,7 +44,9 @@ def command(
         Isoforms, shared.choice(Isoforms, help="Keep all of a gene's transcripts, or its longest.")
     ] = "all",
     stop_codons: shared.StopCodonRule = "auto",
-    genome: Annotated[str | None, Option(metavar="FASTA", help="Settle stop codons and check each CDS.")] = None,
+    genome: Annotated[
+        str | None, Option(metavar="FASTA", help="In scope cds, settle stop codons and check each CDS.")
+    ] = None,
     genetic_code: shared.GeneticCode = None,
     alias: shared.Alias = None,
     region: Annotated[

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from genebench.cli import shared
-from genebench.cli.console import progress_display, say, say_bytes, tell_notes
+from genebench.cli.console import progress_display, say_bytes, say_written, tell_notes
 from genebench.filters import ExportFormat, Filters, SideChoice
 from genebench.options import OUTCOMES, RELATIONS
 
@@ -68,6 +68,8 @@ def command(
         agreed=agreed,
     )
     file = None if out == Path("-") else out
+    if file and not export_format:
+        shared.refuse_other_format(file, ExportFormat)
     process.prepare(threads)
     with progress_display(quiet) as progress:
         from genebench.api.export import export, format_of
@@ -80,6 +82,5 @@ def command(
     tell_notes((note.message for note in exported.notes), quiet)
     if not file:
         say_bytes(exported.pieces)
-    # With -o /dev/stdout, this line would end up among the rows.
-    elif file.is_file() and not str(file).startswith(("/dev/", "/proc/")):
-        say(f"{file}: {counted(exported.n_transcripts, 'transcript')}\n")
+    else:
+        say_written(file, counted(exported.n_transcripts, "transcript"))

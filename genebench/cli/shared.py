@@ -9,6 +9,17 @@ from typer import Argument, BadParameter, Option
 from genebench.errors import UsageError
 from genebench.options import ChartFormat, StopCodons, one_of
 
+# Programs would take a file with such a suffix for what it is not.
+_OTHER_FORMATS = {".bed", ".csv", ".fa", ".fasta", ".json", ".npz", ".parquet", ".xls", ".xlsx"}
+
+
+def refuse_other_format(out: Path, formats: Any) -> None:
+    """For a command that chooses among these formats, an enum or a `Literal`, by the suffix of its file."""
+    suffixes = [suffix.lower() for suffix in out.suffixes if suffix != ".gz"]
+    if suffixes and suffixes[-1] in _OTHER_FORMATS:
+        names = ", ".join(get_args(formats) or formats)
+        raise UsageError(f"cannot write {suffixes[-1]}; the formats are {names}. To keep this name, give --format.")
+
 
 def choice(of: Any, *names: str, help: str) -> Any:
     """An option that takes a member of an enum or a `Literal`. Typer's own words a bad value as a "Value error"."""

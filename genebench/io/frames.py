@@ -38,7 +38,7 @@ def read_frame(frame: Any, zero_based: bool | None) -> GeneModels:
     rows = _valid_rows(_table(frame, zero_based))
     key = pl.struct("sequence", "strand", "transcript").rank("dense").cast(pl.Int64) - 1
     transcript = rows.select(key).to_series().to_numpy()
-    strand = rows["strand"].replace_strict(STRANDS, range(len(STRANDS)), return_dtype=pl.Int8).to_numpy()
+    strand = rows["strand"].replace_strict(list(STRANDS), range(len(STRANDS)), return_dtype=pl.Int8).to_numpy()
     parts = flip_minus(Intervals(rows["start"].to_numpy(), rows["end"].to_numpy()), strand == MINUS)
     kind = rows["kind"].to_numpy()
     first = first_of_each(transcript)

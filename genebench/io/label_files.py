@@ -3,12 +3,11 @@
 import io
 import json
 import os
-import shutil
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,6 +28,16 @@ _WIDEST_VALUE = 8
 _LONGEST_HEADER = 4096
 # Many arrays have the same .npy header, and NumPy takes longer to parse or to write one than to handle a window.
 _HEADERS_TO_REMEMBER = 1 << 15
+# Past this many bytes the header costs next to nothing, and NumPy's own reading needs half the memory.
+_LARGEST_REMEMBERED = 1 << 20
+
+
+class _Header(NamedTuple):
+    """The bytes before an array's values, and what NumPy made of them."""
+
+    text: bytes
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
 
 
 def is_label_file(source: Any) -> bool | None:
@@ -61,6 +70,7 @@ class LabelFile(Mapping[str, Array]):
             raise InputError(f"{self.file_name}: is not an .npz file, or is truncated ({error})") from None
         self._members = {info.filename.removesuffix(".npy"): info for info in self._archive.infolist()}
         self._keys = sorted(array_keys(self._members))
+        self._header_by_size: dict[int, _Header] = {}
 
     def close(self) -> None:
         self._raw.close()
@@ -80,11 +90,7 @@ class LabelFile(Mapping[str, Array]):
         is_placed = looks_like_a_place(key)
         check_positions((member.file_size - _LONGEST_HEADER) // _WIDEST_VALUE, what, is_placed=is_placed)
         try:
-            content = io.BytesIO()
-            # In one call, zipfile would hold a chromosome twice while it unpacks it.
-            with self._archive.open(member) as stream:
-                shutil.copyfileobj(stream, content)
-            array = _from_npy(content.getvalue())
+            array = self._read(member)
         except Exception as error:
             cause = (
                 "holds pickled objects, which are never loaded" if "pickle" in str(error) else f"is corrupt ({error})"
@@ -98,24 +104,18 @@ class LabelFile(Mapping[str, Array]):
             )
         return array
 
-
-def _from_npy(content: bytes) -> Array:
-    """As `np.load` for a 1-D array, but read-only."""
-    # The header is a Python dict on one line. NumPy refuses whatever is cut out here if it is none.
-    header_size = content.find(b"\n", content.find(b"{")) + 1
-    shape, dtype = _shape_and_type(content[:header_size])
-    return np.ndarray(shape, dtype, buffer=content, offset=header_size)
-
-
-@lru_cache(_HEADERS_TO_REMEMBER)
-def _shape_and_type(header: bytes) -> tuple[tuple[int, ...], np.dtype[Any]]:
-    stream = io.BytesIO(header)
-    is_version_1 = np.lib.format.read_magic(stream) == (1, 0)
-    read_header = np.lib.format.read_array_header_1_0 if is_version_1 else np.lib.format.read_array_header_2_0
-    shape, _, dtype = read_header(stream)
-    if dtype.hasobject:
-        raise ValueError("it holds a pickle")
-    return shape, dtype
+    def _read(self, member: zipfile.ZipInfo) -> Array:
+        if member.file_size > _LARGEST_REMEMBERED:
+            with self._archive.open(member) as stream:
+                return np.lib.format.read_array(stream, allow_pickle=False)
+        content = self._archive.read(member)
+        header = self._header_by_size.get(len(content))
+        if header and content.startswith(header.text):
+            return np.ndarray(header.shape, header.dtype, buffer=content, offset=len(header.text))
+        npy = io.BytesIO(content)
+        array: Array = np.lib.format.read_array(npy, allow_pickle=False)
+        self._header_by_size[len(content)] = _Header(content[: npy.tell() - array.nbytes], array.shape, array.dtype)
+        return array
 
 
 def labels_for(given: LabelConfig | str | None, sources: Iterable[Any]) -> LabelConfig:

@@ -41,6 +41,7 @@ def _content(path: PathLike) -> Iterator[pl.DataFrame]:
     tabbed = pl.when(has_tab).then(text).otherwise(with_tabs_put_in)
     cells = tabbed.str.split("\t").list.eval(pl.element().str.strip_chars(PADDING))
     n_lines, in_sequences = 0, False
+    is_fasta, n_rows = None, 0
     for chunk in read_chunks(path):
         if starts_overlong(chunk) and not in_sequences:
             raise InputError(f"{path_as_text(path)}, line {n_lines + 1}: {OVERLONG}")
@@ -53,7 +54,14 @@ def _content(path: PathLike) -> Iterator[pl.DataFrame]:
         is_sequence = pl.when(opens_sequences).then(True).when(has_tab).then(False).forward_fill()
         lines = lines.with_columns(is_sequence=is_sequence.fill_null(in_sequences))
         in_sequences = lines["is_sequence"][-1] if len(lines) else in_sequences
-        yield lines.filter(~pl.col("is_sequence")).with_columns(cells=cells)
+        if is_fasta is None and len(lines):
+            # Not so after `##FASTA`, which is how a GFF3 without rows says that nothing was found.
+            is_fasta = lines["text"][0].lstrip(PADDING).startswith(">")
+        rows = lines.filter(~pl.col("is_sequence"))
+        n_rows += len(rows)
+        yield rows.with_columns(cells=cells)
+    if is_fasta and not n_rows:
+        raise InputError(f"{path_as_text(path)}: is FASTA, which holds sequences; this option takes a table")
 
 
 def read_aliases(path: PathLike) -> list[list[str]]:

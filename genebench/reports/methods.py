@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 
-from genebench.benchmark.compare.tolerance import LEAST_SHARE_OF_LONGER
 from genebench.benchmark.model.notes import counted
 from genebench.benchmark.results import Results
 from genebench.benchmark.settings import Settings, input_kind
-from genebench.options import BASES_FOR_ANY, PROTEIN_LEVELS, BenchmarkScope
+from genebench.options import BASES_FOR_ANY, LEAST_SHARE_OF_LONGER, PROTEIN_LEVELS, BenchmarkScope
 from genebench.reports.text import in_prose, printable
 
 _RATES = (
@@ -69,7 +68,7 @@ def _on_annotations(document: Results) -> Iterator[str]:
     yield from _windows(document)
     yield from _selection(settings)
     if _is_coding(settings):
-        yield "Any CDS marked as a pseudogene's was left out."
+        yield "CDS rows that were themselves marked as pseudogenic were left out."
         yield _stop_codons(document)
     yield "Matches had to be on the same sequence and strand, and what several isoforms share was counted once."
     yield from _matches(settings)

@@ -11,7 +11,17 @@ from genebench.benchmark.metrics.summaries import Calls
 from genebench.benchmark.model.notes import MISMATCH_SIGNS, counted
 from genebench.benchmark.results import AccuracyTable, Confusion, LevelScores, PredictionResult, Results
 from genebench.benchmark.settings import input_kind
-from genebench.options import LEVELS, RELATIONS, BenchmarkScope, Level, Outcome, RateName, Relation, bases_forgiven
+from genebench.options import (
+    LEAST_SHARE_OF_LONGER,
+    LEVELS,
+    RELATIONS,
+    BenchmarkScope,
+    Level,
+    Outcome,
+    RateName,
+    Relation,
+    bases_forgiven,
+)
 
 _CheckKey = Literal[
     "n_complete", "n_no_start_codon", "n_no_stop_codon", "n_partial_codon", "n_internal_stop", "n_noncanonical_intron"
@@ -69,7 +79,7 @@ FAULT_WORDS: dict[_CheckKey, str] = {
     "n_no_stop_codon": "no stop",
     "n_partial_codon": "partial codon",
     "n_internal_stop": "internal stop",
-    "n_noncanonical_intron": "odd intron",
+    "n_noncanonical_intron": "non-canonical intron",
 }
 STRETCH_WORDS = {
     Stretch.DRIFT_0: "in step",
@@ -253,8 +263,8 @@ def tolerance_key(document: Results) -> str:
     tolerance = document["settings"].get("end_tolerance")
     if tolerance == "any":
         return (
-            "A transcript with the right introns may end anywhere; "
-            f"in the other rows, its ends may be {bases_forgiven(tolerance)} bases off."
+            f"A transcript needs only the right introns, or if it has none, {LEAST_SHARE_OF_LONGER:.0%} overlap. "
+            f"For exon, start and end, its outer ends may be {bases_forgiven(tolerance)} bases off."
         )
     return f"A transcript's two ends may be {counted(tolerance, 'base')} off." if tolerance else ""
 

@@ -12,10 +12,7 @@ from genebench.benchmark.kernels.intervals import Intervals, joined_intervals
 from genebench.benchmark.kernels.keys import dense_ranks, distinct_values, is_among, nearest_distances, sort_key
 from genebench.benchmark.kernels.owners import first_copies, first_of_each
 from genebench.benchmark.results import EndDistances
-from genebench.options import EndTolerance
-
-# With `any`, this is gffcompare's default.
-LEAST_SHARE_OF_LONGER = 0.8
+from genebench.options import LEAST_SHARE_OF_LONGER, EndTolerance
 
 
 def matched_transcripts(reference: Side, predicted: Side, tolerance: EndTolerance) -> tuple[Mask, Mask]:

@@ -9,7 +9,7 @@ from genebench.benchmark.explain.companions import UNFOUND, find_companions, on_
 from genebench.benchmark.explain.stored_transcripts import chains_of, numbers_of, sequences_of
 from genebench.benchmark.kernels.arrays import NO_INDEX, Floats, Ints, run_starts
 from genebench.benchmark.kernels.chains import Chains
-from genebench.benchmark.kernels.intervals import first_overlap, union
+from genebench.benchmark.kernels.intervals import piles
 from genebench.benchmark.kernels.owners import best_of_each, count_owners
 
 _GENE = ["prediction_number", "is_reference", "gene_number"]
@@ -103,7 +103,7 @@ def _view_numbers(table: pl.DataFrame) -> Ints:
     invented = table.filter(~pl.col("is_reference"), pl.col("outcome").is_in(UNFOUND), pl.col("row") == pl.col("lead"))
     place = invented.select(pl.struct("sequence_number", "strand").rank("dense")).to_series()
     spans = on_one_axis(invented, place.to_numpy().astype(np.int64))
-    cluster = pl.Series(first_overlap(spans, union(spans, fuse_touching=False)))
+    _, cluster = piles(spans)
     first_in_cluster = invented.with_columns(cluster=cluster).select(pl.col("row").min().over("cluster"))
     view[invented["row"].to_numpy()] = first_in_cluster.to_series().to_numpy()
     return view[lead]

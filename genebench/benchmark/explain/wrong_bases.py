@@ -1,5 +1,7 @@
 """The bases at which two whole annotations disagree, whichever transcripts were paired."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 
@@ -31,34 +33,38 @@ def wrong_bases(transcripts: pl.DataFrame, drifts: Drifts) -> pl.DataFrame:
     A base is missed or extra if no transcript of the other side has it on that strand. It drifts if it does so
     in a pair, and no reference transcript has it at the same place in a codon as any predicted one.
     """
-    chains = chains_of(transcripts)
-    shift = _shifts(transcripts, chains)
-    chains = chains.shifted(shift)
-    minus = (transcripts["strand"] == "-").to_numpy()
-    places = transcripts.select(_GENE).with_columns(shift=shift, minus=minus)
-    is_reference = (transcripts["side"] == "reference").to_numpy()
+    on_genome = chains_of(transcripts)
+    shift = _shifts(transcripts, on_genome)
+    chains = on_genome.shifted(shift)
+    rows = transcripts.select(*_GENE, "identity", "phase").with_columns(
+        shift=shift, minus=transcripts["strand"] == "-", is_reference=transcripts["side"] == "reference"
+    )
+    return pl.concat([*_missed_and_extra(rows, chains), *_drifting(rows, chains, drifts)])
 
-    parts = []
+
+def _missed_and_extra(rows: pl.DataFrame, chains: Chains) -> Iterator[pl.DataFrame]:
+    is_reference = rows["is_reference"].to_numpy()
     # Only these need a search, since at identity 1 the other side has every base.
-    differs = transcripts["identity"].to_numpy() < 1
+    differs = rows["identity"].to_numpy() < 1
     for kind, on_side in ((Stretch.MISSED, is_reference), (Stretch.EXTRA, ~is_reference)):
-        rows = np.flatnonzero(on_side & differs)
+        searched = np.flatnonzero(on_side & differs)
         of_other_side = union(chains.segments.take(np.repeat(~on_side, chains.counts)))
-        parts.append(_outside(places[rows], chains.take(rows), of_other_side, kind))
+        yield _outside(rows[searched], chains.take(searched), of_other_side, kind)
 
+
+def _drifting(rows: pl.DataFrame, chains: Chains, drifts: Drifts) -> Iterator[pl.DataFrame]:
+    is_reference, minus, shift = (rows[name].to_numpy() for name in ("is_reference", "minus", "shift"))
     drifting = flip_minus(drifts.on_genome, minus[drifts.reference_row]).shifted(shift[drifts.reference_row])
     # Frames matter only where something drifts.
     is_near = first_overlap(chains.spans, union(drifting)) != NO_INDEX
     ref_rows, pred_rows = np.flatnonzero(is_near & is_reference), np.flatnonzero(is_near & ~is_reference)
     ref, pred = chains.take(ref_rows), chains.take(pred_rows)
     # Without a phase, a transcript is read from its first base, as drift reads it.
-    phase = transcripts["phase"].fill_null(0).to_numpy()
+    phase = rows["phase"].fill_null(0).to_numpy()
     in_frame = _in_frame(ref, reading_frames(ref, phase[ref_rows]), pred, reading_frames(pred, phase[pred_rows]))
     for kind in sorted(DRIFTING):
         is_kind = drifts.kind == kind
-        rows = drifts.reference_row[is_kind]
-        parts.append(_outside(places[rows], Chains.single(drifting.take(is_kind)), in_frame, kind))
-    return pl.concat(parts)
+        yield _outside(rows[drifts.reference_row[is_kind]], Chains.single(drifting.take(is_kind)), in_frame, kind)
 
 
 def _shifts(transcripts: pl.DataFrame, chains: Chains) -> Ints:

@@ -24,6 +24,8 @@ from genebench.benchmark.kernels.owners import count_owners
 _OVERLAPS_AT_ONCE = 1 << 20
 # Elsewhere a batch is this many segments, whose arrays stay in the processor's cache.
 _SEGMENTS_AT_ONCE = 1 << 16
+# Chains that lie all over the axis keep all the others within reach. Halving them further would only repeat the search.
+_MOST_NEAR_PER_SEGMENT = 8
 
 
 @dataclass(frozen=True)
@@ -252,12 +254,14 @@ def _overlaps_of_batch(a: Chains, b: Chains, low: int, high: int, near: Ints) ->
     # Searching all of `b` for each batch would take quadratic time.
     near = _within_reach(b, near, batch.segments)
     is_single = len(batch) <= 1
-    if is_single or len(batch.segments.start) <= _SEGMENTS_AT_ONCE:
-        near_segments = joined_ranges(b.offsets[near], b.counts[near])
+    n_near_segments = b.counts[near]
+    most_segments = max(_SEGMENTS_AT_ONCE, int(n_near_segments.sum()) // _MOST_NEAR_PER_SEGMENT)
+    if is_single or len(batch.segments.start) <= most_segments:
+        near_segments = joined_ranges(b.offsets[near], n_near_segments)
         search = OverlapSearch(batch.segments, b.segments.take(near_segments))
         if is_single or search.n_overlaps <= _OVERLAPS_AT_ONCE:
             i, j, length = search.pairs()
-            in_batch, in_near, row = _chains_of_overlaps(batch, i, b.counts[near], j)
+            in_batch, in_near, row = _chains_of_overlaps(batch, i, n_near_segments, j)
             yield ChainOverlaps(low + in_batch, near[in_near], a.offsets[low] + i, near_segments[j], length, row)
             return
     middle = (low + high) // 2

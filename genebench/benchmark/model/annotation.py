@@ -176,7 +176,8 @@ class Annotation:
         rows = ties["row"].to_numpy()
         chains = self.chains.take(rows)
         edges = list_column(chains.owner.repeat(2), chains.segments.edges)
-        ties = ties.with_columns(chain=edges, gene=self.gene_id.gather(rows))
+        # Polars 1.20 can rank lists, but cannot sort by them beside other columns.
+        ties = ties.with_columns(chain=edges.rank("dense"), gene=self.gene_id.gather(rows))
         return ties.sort("place", "id", "chain", "gene")["row"].to_numpy()
 
 

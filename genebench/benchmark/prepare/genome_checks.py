@@ -1,12 +1,14 @@
 """What the genome says about each CDS: its codons and its splice sites."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from genebench.benchmark.kernels.arrays import Ints, Mask, batches, mask_at
+from genebench.benchmark.kernels.arrays import NO_INDEX, Ints, Mask, batches, mask_at
 from genebench.benchmark.kernels.chains import Chains
 from genebench.benchmark.kernels.hashes import interval_hashes
 from genebench.benchmark.kernels.intervals import Intervals
-from genebench.benchmark.kernels.keys import dense_ranks
+from genebench.benchmark.kernels.keys import dense_ranks, places_among
 from genebench.benchmark.kernels.owners import first_of_each
 from genebench.benchmark.model.annotation import Annotation
 from genebench.benchmark.model.labels import CODON
@@ -36,16 +38,27 @@ def has_fault(found: Ints, fault: str) -> Mask:
     return (found & _bit(fault)) != 0
 
 
+class _Checked(NamedTuple):
+    """The distinct CDS of one annotation."""
+
+    keys: Ints
+    """Sorted."""
+    findings: Ints
+
+
 class CdsChecker:
-    """Checks against one genome. It remembers each CDS, since isoforms repeat them, and so does a good prediction."""
+    """Checks against one genome. It remembers CDS, since isoforms repeat them, and so does a good prediction."""
 
     def __init__(self, codes: GeneticCodes) -> None:
         self._codes = codes
-        self._known_keys: Ints = np.empty(0, dtype=np.int64)
-        self._known_findings: Ints = np.empty(0, dtype=np.int8)
+        self._remembered: list[_Checked] = []
+        """The first annotation, which is the reference, and the latest. All would make each prediction cost more."""
 
     def lacks_only_stop(self, annotation: Annotation, reader: BaseReader) -> Mask:
-        """Transcripts that may grow, and end on a whole codon that is no stop, right before one that is."""
+        """Transcripts that may grow, and end on a whole codon that is no stop, right before one that is.
+
+        This reads each CDS whole, so that `faults` need not. It is wasted on those that `--region` then sets aside.
+        """
         ends_on_a_codon = (annotation.chains.n_bases - annotation.phase) % CODON == 0
         found = self._findings(annotation, reader)
         stop_follows: Mask = (found & _bit("stop_follows")) != 0
@@ -56,15 +69,20 @@ class CdsChecker:
         return self._findings(annotation, reader) & ~_bit("stop_follows")
 
     def _findings(self, annotation: Annotation, reader: BaseReader) -> Ints:
-        # The known come first, so a CDS is new if its first copy lies after them.
-        n_known = len(self._known_keys)
-        keys = np.concatenate([self._known_keys, self._keys(annotation, reader)])
+        keys = self._keys(annotation, reader)
         cds = dense_ranks(keys)
         first_copy = first_of_each(cds)
-        new = np.sort(first_copy[first_copy >= n_known]) - n_known
-        found = np.concatenate([self._known_findings, self._read(annotation, new, reader)])
-        self._known_keys, self._known_findings = keys[first_copy], found[first_copy]
-        return self._known_findings[cds[n_known:]]
+        checked = _Checked(keys[first_copy], np.zeros(len(first_copy), dtype=np.int8))
+        is_new = np.ones(len(first_copy), dtype=bool)
+        for known in self._remembered:
+            place = places_among(checked.keys, known.keys)
+            is_known = place != NO_INDEX
+            checked.findings[is_known] = known.findings[place[is_known]]
+            is_new &= ~is_known
+        new = first_copy[is_new]
+        checked.findings[is_new] = self._read(annotation, np.sort(new), reader)[new]
+        self._remembered = [*self._remembered[:1], checked]
+        return checked.findings[cds]
 
     def _keys(self, annotation: Annotation, reader: BaseReader) -> Ints:
         """A hash of all that a transcript's findings depend on. The sign of its coordinates tells the strand."""

@@ -14,6 +14,8 @@ _NULL = pl.Series([None], dtype=pl.String)
 _LONGEST_FOR_PYTHON = 100_000
 # Up to this share of a chunk's rows, such as its genes, are quicker to search by themselves.
 _FEW_ROWS = 0.3
+# What may surround a value. Text that is pasted from a web page or a spreadsheet has the no-break space.
+_BLANKS = " \xa0"
 # What may trail a line: the CR of a Windows line end, and zero bytes.
 _DEBRIS = "\r\0"
 _IS_GFF3 = r'^[\s;]*[^\s;="]+ *='
@@ -148,7 +150,7 @@ class Attributes:
         found = _NULL.new_from_index(0, len(self.text))
         if self.haystack.has_spelling(key, "="):
             found = _value_after(self.text, f"{key}=")
-            found = found.str.strip_chars() if " " in self.haystack else found
+            found = found.str.strip_chars(_BLANKS) if any(blank in self.haystack for blank in _BLANKS) else found
             found = percent_decoded(found) if decode and "%" in self.haystack else found
         if found.null_count() and self.haystack.has_spelling(key, " "):
             spaced = self._unquoted(_value_after(self.text, f"{key} "))
@@ -209,7 +211,7 @@ def list_items(values: pl.Series) -> tuple[Ints, pl.Series]:
     lists = values.fill_null("")
     n_items = lists.str.count_matches(",", literal=True).cast(pl.Int64).to_numpy() + 1
     row = np.repeat(np.arange(len(lists)), n_items)
-    items = lists.str.join(",").str.split(",")[0].str.strip_chars()
+    items = lists.str.join(",").str.split(",")[0].str.strip_chars(_BLANKS)
     is_item = ((items != "") & (items != ".")).to_numpy()
     if not is_item.all():
         has_item = mask_at(row[is_item], len(lists))

@@ -51,9 +51,9 @@ class ChunkColumns(NamedTuple):
     n_lines: int
     rows: Rows
     narrow_lines: Ints
-    """The numbers of the lines with fewer than 8 columns. A comment with 8 may be among them."""
-    comments: pl.Series | None
-    """If all of those are comments, each up to its first tab. That spares cutting the whole chunk into lines."""
+    """The numbers of the lines that have too few columns for a feature."""
+    narrow_text: pl.Series | None
+    """Each of those up to its first tab, if all are comments; else None. Only then can that stand for the line."""
     n_exons_dropped: int
 
 
@@ -91,8 +91,8 @@ def read_columns(
     rows = _as_rows(filtered(table, kept).rechunk(), line.compress(kept), names)
     if not rows.numeric.all():
         rows = _with_trimmed_coordinates(rows, chunk)
-    comments = first_columns if has_only_comments else None
-    return ChunkColumns(n_lines, rows, line.compress(~wide), comments, int(flags["dropped_exon"].sum()))
+    narrow_text = first_columns if has_only_comments else None
+    return ChunkColumns(n_lines, rows, line.compress(~wide), narrow_text, int(flags["dropped_exon"].sum()))
 
 
 def _read(chunk: bytes, names: Sequence[str], number_type: type[pl.DataType]) -> pl.DataFrame:

@@ -74,7 +74,7 @@ class _RowChecks(NamedTuple):
 def parse_chunk(chunk: bytes, needless: pl.Expr | None, more_columns: Sequence[str]) -> tuple[Features, Findings]:
     """Rows for which `needless` is true are left out. `more_columns` are kept in the records, for `--where`."""
     lines = cache(partial(lines_of, chunk))
-    n_lines, rows, narrow_lines, comments, n_exons_dropped = read_columns(chunk, needless, more_columns, lines)
+    n_lines, rows, narrow_lines, narrow_text, n_exons_dropped = read_columns(chunk, needless, more_columns, lines)
     findings = Findings(n_lines, ends_within_a_line(chunk))
     if starts_overlong(chunk):
         findings.overlong = Line(1, lines()[1])
@@ -108,7 +108,8 @@ def parse_chunk(chunk: bytes, needless: pl.Expr | None, more_columns: Sequence[s
     if len(narrow_lines) or not is_feature.all():
         wide_lines = rows.line[~is_feature_row]
         number = np.sort(np.concatenate([narrow_lines, wide_lines]))
-        text = lines()[number] if comments is None or len(wide_lines) else comments
+        # Many files have a comment after each gene. Not cutting the chunk into lines for those saves 5% of reading.
+        text = lines()[number] if narrow_text is None or len(wide_lines) else narrow_text
         findings.others = sort_other_lines(number, text, np.isin(number, wide_lines), n_lines)
     findings.two_rows_on_line = _first_with_two_rows(rows.line[rows.has_second_start & is_feature_row], lines)
     findings.n_rows = _count_kinds(kind[is_feature], n_rows[is_feature]) + Counter({Kind.EXON: n_exons_dropped})

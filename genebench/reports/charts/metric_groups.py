@@ -129,7 +129,7 @@ def _changes_followed(steps: StateTransitions) -> str:
     for by_new_label in changes.values():
         for new_label, by_predicted_label in by_new_label.items():
             followed += by_predicted_label.get(new_label, 0)
-    return f"exactly on {followed:,} of the reference's boundaries, of {total(changes):,} reached on the right label"
+    return f"right up to {total(changes):,} of the reference's boundaries, and past {followed:,} of those"
 
 
 def boundary_exactness(document: Results) -> Canvas:
@@ -151,7 +151,7 @@ def boundary_exactness(document: Results) -> Canvas:
     if not panels:
         return Canvas.saying("Boundary exactness", subtitle, "No exon is matched in any prediction.")
     if empty:
-        subtitle += f" Not found in any prediction: {'; '.join(empty)}."
+        subtitle += f" Left out, with nothing to show: {'; '.join(empty)}."
     canvas = Canvas("Boundary exactness", subtitle, _CURVES_ROOM + legend.height)
     row = canvas.panels(list(panels), Y_AXIS_ROOM, canvas.top + PANEL_HEAD, _CURVES_HEIGHT, gap=0.8)
     for axes, (title, curves) in zip(row, panels.items(), strict=True):

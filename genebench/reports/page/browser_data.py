@@ -114,6 +114,7 @@ def _transcript_columns(views: Views) -> dict[str, Ints]:
 def _strata(table: pl.DataFrame, strata_of_genes: pl.DataFrame) -> tuple[list[tuple[str, str, int]], Ints]:
     """Each stratum as by, name and number of genes, and the leads of the genes of one after another."""
     leads = table.select(*GENE_KEY, "row", "lead").filter(pl.col("row") == pl.col("lead"))
+    # Each gene has one lead, so the leads alone give the genes the same indices as all the transcripts do.
     leads = leads.select("lead", gene_index=pl.Series(gene_indices(leads)))
     members = strata_of_genes.join(leads, on="gene_index")
     strata = members.group_by("by", "stratum").agg(pl.len(), pl.col("lead").sort()).sort("by", "stratum")

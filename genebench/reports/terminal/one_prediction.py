@@ -81,8 +81,8 @@ def _end_lines(n: int, at_start: float | None, at_end: float | None) -> Iterator
     if n:
         yield from wrapped(
             "Ends",
-            f"in the {counted(n, 'transcript')} with the right introns, the start is a median of "
-            f"{number(at_start, 0)} bases off, and the end {number(at_end, 0)}",
+            f"median error in bases: {number(at_start, 0)} at the start, {number(at_end, 0)} at the end, "
+            f"over the {counted(n, 'transcript')} with the right introns",
         )
 
 

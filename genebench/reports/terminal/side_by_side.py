@@ -106,7 +106,7 @@ class _Columns:
 
     def _end_distances(self) -> Iterator[Row]:
         ends = [entry["end_distances"] for entry in self._entries]
-        yield Heading("Transcripts with the right introns, and the median bases their ends are off")
+        yield Heading("Median error in bases, over the transcripts with the right introns")
         yield self._numbers("  transcripts", (own["n"] for own in ends))
         yield self._numbers("  at the start", (own["median_5_prime"] for own in ends))
         yield self._numbers("  at the end", (own["median_3_prime"] for own in ends))
