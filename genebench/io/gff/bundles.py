@@ -56,14 +56,17 @@ class Bundles:
         self.of_part = identity[parts.owner]
         """Each part's bundle."""
 
-        cds = np.flatnonzero(self.is_of(coding_kinds))
-        coding = self.coding_rows(cds)
-        origins = self._cut_at_declared_spans(coding)
-        # That may have moved rows to new bundles.
-        self.origins = self._cut_at_stop_codons(cds, coding._replace(transcript=self.of_part[cds]), origins)
+        self._is_coding = self.is_of(coding_kinds)
+        self.origins = self._cut_at_stop_codons(self._cut_at_declared_spans())
 
-    def _cut_at_declared_spans(self, coding: CodingRows) -> _Origins:
-        declared = declared_spans(self.identities, self.tables.declarations, coding)
+    def _cds_of(self, bundles: Mask) -> Ints:
+        """The CDS rows of these bundles. Few bundles can be cut, and copying all CDS rows takes 50 MB for wheat."""
+        return np.flatnonzero(self._is_coding & bundles[self.of_part]) if bundles.any() else np.arange(0)
+
+    def _cut_at_declared_spans(self) -> _Origins:
+        declared = declared_spans(
+            self.identities, self.tables.declarations, lambda some: self.coding_rows(self._cds_of(some))
+        )
         self._declared_spans = declared.spans
         self._move_to_nearest(declared.spans, self.n_identities, self.of_part, self.intervals)
         n = self.n_identities + len(declared.spans.owner)
@@ -75,9 +78,13 @@ class Bundles:
             is_cut_at_stop=np.zeros(n, dtype=bool),
         )
 
-    def _cut_at_stop_codons(self, cds: Ints, coding: CodingRows, before: _Origins) -> _Origins:
+    def _cut_at_stop_codons(self, before: _Origins) -> _Origins:
         n = len(before.identity)
         stop = np.flatnonzero(self.is_of([Kind.STOP_CODON]))
+        has_several_stop_rows = np.bincount(self.of_part[stop], minlength=n) > 1
+        implies_a_stop = mask_at(self.of_part[self.tables.parts.ends_cds], n)
+        cds = self._cds_of(has_several_stop_rows | implies_a_stop)
+        coding = self.coding_rows(cds)
         has_stop_row = mask_at(self.of_part[stop], n)[coding.transcript]
         implied_bundle, implied = implied_stops(coding, self.tables.parts.ends_cds[cds] & ~has_stop_row, n)
         stop_bundle = np.append(self.of_part[stop], implied_bundle)
@@ -95,7 +102,10 @@ class Bundles:
 
     def is_of(self, kinds: Sequence[Kind]) -> Mask:
         """Which parts are of these kinds."""
-        return np.logical_or.reduce([self.tables.parts.kind == kind.value for kind in kinds])
+        found = np.zeros(len(self.tables.parts.kind), dtype=bool)
+        for kind in kinds:
+            found |= self.tables.parts.kind == kind.value
+        return found
 
     def having(self, kinds: Sequence[Kind]) -> Mask:
         """Which bundles have a part of these kinds."""

@@ -120,8 +120,8 @@ def _exons_named_by(children: Ints, exons: Ints, tables: Tables) -> tuple[Ints, 
 
 def under_enclosing_rows(tables: Tables, names: Names) -> Settled:
     """A row with no ID belongs to the nearest declaring row above that encloses it, as in exonerate's output."""
-    owners, parts, declarations, _ = tables
-    nameless = np.flatnonzero((owners.id == NO_NAME)[parts.owner])
+    _, parts, declarations, _ = tables
+    nameless = _nameless_parts(tables)
     declaring = np.flatnonzero(np.isin(declarations.kind, DECLARING)) if len(nameless) else nameless
     if not len(declaring):
         return Settled(tables, parts.kind[:0])
@@ -142,7 +142,7 @@ def under_enclosing_rows(tables: Tables, names: Names) -> Settled:
 
 def each_alone(tables: Tables, names: Names) -> Settled:
     """A row that still has no ID is a transcript by itself."""
-    nameless = np.flatnonzero((tables.owners.id == NO_NAME)[tables.parts.owner])
+    nameless = _nameless_parts(tables)
     if len(nameless):
         tables = _reassigned(tables, nameless, id=names.unnamed(len(nameless)))
     return Settled(tables, tables.parts.kind[nameless])
@@ -159,6 +159,11 @@ def with_second_ids(tables: Tables) -> Tables:
     renamed = rows._replace(id=rows.second_id)
     both = Declarations._make(np.append(old, new[again]) for old, new in zip(rows, renamed, strict=True))
     return tables._replace(declarations=both)
+
+
+def _nameless_parts(tables: Tables) -> Ints:
+    is_nameless = tables.owners.id == NO_NAME
+    return np.flatnonzero(is_nameless[tables.parts.owner]) if is_nameless.any() else np.arange(0)
 
 
 def _reassigned(tables: Tables, rows: Ints, **changed: Ints) -> Tables:

@@ -1,5 +1,6 @@
 """Tell apart the transcripts that share an ID, as when a gene finder ran in chunks and counted from 1 in each."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -32,8 +33,8 @@ def declared_intervals(rows: Declarations, which: Ints) -> Intervals:
     return flip_minus(Intervals(rows.start[which], rows.end[which]), rows.strand[which] == MINUS)
 
 
-def declared_spans(identities: Identities, rows: Declarations, cds: CodingRows) -> DeclaredSpans:
-    """Where several gene or transcript rows give one ID."""
+def declared_spans(identities: Identities, rows: Declarations, cds_of: Callable[[Mask], CodingRows]) -> DeclaredSpans:
+    """Where several gene or transcript rows give one ID. `cds_of` gives the CDS rows of some identities."""
     n = len(identities.id)
     is_transcript = rows.kind == Kind.TRANSCRIPT.value
     declares = (is_transcript | (rows.kind == Kind.GENE.value)) & (rows.start < rows.end) & (rows.id != NO_NAME)
@@ -53,11 +54,11 @@ def declared_spans(identities: Identities, rows: Declarations, cds: CodingRows) 
     span_is_declared_twice = np.bincount(span_of_row, minlength=len(spans.owner)) > 1
 
     apart = (spans.counts > 1) & ~mask_at(identity[rows.trans_spliced[row]], n)
-    if (apart & ~has_transcript_row).any():
-        # NCBI writes a gene in pieces as several gene rows over the rows of one CDS.
-        ids_differ = varies_by(cds.transcript, cds.id) | (cds.id == NO_NAME)
-        has_one_cds = mask_at(cds.transcript, n) & ~mask_at(cds.transcript[ids_differ], n)
-        apart &= has_transcript_row | ~has_one_cds
+    # NCBI writes a gene in pieces as several gene rows over the rows of one CDS.
+    cds = cds_of(apart & ~has_transcript_row)
+    ids_differ = varies_by(cds.transcript, cds.id) | (cds.id == NO_NAME)
+    has_one_cds = mask_at(cds.transcript, n) & ~mask_at(cds.transcript[ids_differ], n)
+    apart &= ~has_one_cds
     return DeclaredSpans(
         _emptied_unless(apart, spans),
         span_is_declared_twice[apart[spans.owner]],
