@@ -12,8 +12,10 @@ from genebench.cli.thread_limit import check_room_for_threads
 from genebench.workers import cores_to_use
 
 # From glibc's malloc.h.
-_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _LARGEST_C_INT = 2**31 - 1
+# A chunk of a file is smaller. Larger arrays seldom fit a freed place, and would add 100 MB to wheat's peak.
+_LARGEST_REUSED = 20 << 20
 _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
@@ -49,9 +51,9 @@ def _reuse_memory() -> None:
     # Polars' allocator. Saves 25 MB of 670, and a sixth of the page faults, on a wheat-sized annotation.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,dirty_decay_ms:2000")
     if sys.platform == "linux":
-        # Saves 130 MB of 780 there, and two fifths of the page faults. Only glibc has mallopt.
+        # Saves 110 MB of 810 there, and a tenth of the time. Only glibc has mallopt.
         with suppress(AttributeError):
             mallopt = ctypes.CDLL(None).mallopt
             mallopt(_M_ARENA_MAX, 1)
-            mallopt(_M_MMAP_MAX, 0)
+            mallopt(_M_MMAP_THRESHOLD, _LARGEST_REUSED)
             mallopt(_M_TRIM_THRESHOLD, _LARGEST_C_INT)

@@ -113,6 +113,7 @@ def compare(reference: Input, prediction: Input, settings: Settings, pool: Execu
     table_job = pool.submit(accuracy.structure_levels, ref, pred, ref_matched, pred_matched, end_tolerance)
     verdicts_job = pool.submit(_judge, ref, pred, ref_matched, pred_matched, is_coding)
     frame_job = pool.submit(accuracy.frame_level, ref, pred) if is_coding else None
+    ends_job = None if is_coding else pool.submit(end_distances, ref, pred)
     pairs = pairing_job.result()
     measures, group_results = _measure_pairs(reference, prediction, pairs, settings, pool)
 
@@ -128,8 +129,8 @@ def compare(reference: Input, prediction: Input, settings: Settings, pool: Execu
         "outcomes": {"reference": ref_genes.counts("reference"), "predicted": pred_genes.counts("predicted")},
         "pairing": pairs.counts(n_split, n_fused),
     }
-    if not is_coding:
-        scores["end_distances"] = end_distances(ref, pred)
+    if ends_job:
+        scores["end_distances"] = ends_job.result()
     scores.update(cast(Scores, group_results))
 
     exons = table["exon"]

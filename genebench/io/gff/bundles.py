@@ -18,7 +18,7 @@ from genebench.io.gff.proteins import CodingRows
 from genebench.io.gff.restarts import declared_intervals, declared_spans, implied_stops, spans_between_stops
 from genebench.io.gff.row_tables import Tables
 
-# Few enough to stay in the processor's cache.
+# Turning all rows at once would take 90 MB more for wheat's exons.
 _ROWS_AT_ONCE = 1 << 16
 
 
@@ -64,9 +64,10 @@ class Bundles:
         return np.flatnonzero(self._is_coding & bundles[self.of_part]) if bundles.any() else np.arange(0)
 
     def _cut_at_declared_spans(self) -> _Origins:
-        declared = declared_spans(
-            self.identities, self.tables.declarations, lambda some: self.coding_rows(self._cds_of(some))
-        )
+        def cds_of(identities: Mask) -> CodingRows:
+            return self.coding_rows(self._cds_of(identities))
+
+        declared = declared_spans(self.identities, self.tables.declarations, cds_of)
         self._declared_spans = declared.spans
         self._move_to_nearest(declared.spans, self.n_identities, self.of_part, self.intervals)
         n = self.n_identities + len(declared.spans.owner)
