@@ -167,7 +167,7 @@ def test_the_ends_side_by_side_on_the_page_and_in_scalars():
 @pytest.mark.parametrize(
     ("options", "recorded", "n_right", "in_the_key"),
     [
-        ([], "any", 3, "80% overlap. For exon, start and end, its outer ends may be 100 bases off."),
+        ([], "any", 3, "In the rows of exons, starts and ends, a transcript's ends may be 100 bases off."),
         (["--end-tolerance", "150"], 150, 2, "two ends may be 150 bases off."),
         (["--end-tolerance", "149"], 149, 1, "two ends may be 149 bases off."),
         (["--end-tolerance", "0"], 0, 0, "Precision: of the prediction."),

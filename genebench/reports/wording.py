@@ -264,7 +264,7 @@ def tolerance_key(document: Results) -> str:
     if tolerance == "any":
         return (
             f"A transcript needs only the right introns, or if it has none, {LEAST_SHARE_OF_LONGER:.0%} overlap. "
-            f"For exon, start and end, its outer ends may be {bases_forgiven(tolerance)} bases off."
+            f"In the rows of exons, starts and ends, a transcript's ends may be {bases_forgiven(tolerance)} bases off."
         )
     return f"A transcript's two ends may be {counted(tolerance, 'base')} off." if tolerance else ""
 
