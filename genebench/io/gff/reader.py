@@ -85,6 +85,8 @@ class AnnotationReader:
             types = a_few(sorted(self._scanner.types), _MOST_TYPES_LISTED)
             raise InputError(f"{self.file_name}: has no CDS and no exon rows. Its feature types are: {types}")
         self._scanner.check_rows(self._kinds_in(scope).all)
+        # If the next file were read meanwhile, its chunks would split up the memory that this frees: 100 MB for wheat.
+        self._tables = self._tabulator.finish(self._scanner.digests)
 
     def assemble(self, scope: BenchmarkScope) -> Input:
         """The last call to a reader. It lets go of the file's rows, which take more memory than the result."""
@@ -132,6 +134,8 @@ class AnnotationReader:
         self._tabulator = Tabulator(self._conditions, reads_exon_ids=all_rows)
         columns = [condition.column for condition in self._conditions]
         self._scanner = Scanner(self.file_name, chunks, self._tabulator.tabulate, columns)
+        self._tables: Tables | None = None
+        """From the end of `scan` until the rows are bundled. A second reading after that leaves it None."""
         self._bundled = None
         self._bundle_of: dict[BenchmarkScope, Ints] = {}
         """In each scope that has been assembled, the bundle of each transcript of the annotation."""
@@ -189,7 +193,8 @@ class AnnotationReader:
         return Input(self.file_name, annotation, notes)
 
     def _bundle_rows(self) -> tuple[Bundles, Changes]:
-        tables = self._tabulator.finish(self._scanner.digests)
+        tables = self._tables or self._tabulator.finish(self._scanner.digests)
+        self._tables = None
         if self._scanner.n_rows:
             where.check_keys(self._conditions, tables.facts.marks, self.file_name)
         if not self._all_rows and self._may_have_exon_parents(tables):
