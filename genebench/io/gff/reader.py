@@ -50,6 +50,8 @@ class AnnotationReader:
         self._source: Any = source
         self._conditions = conditions
         self._scanned_scope = BenchmarkScope.CDS
+        self._tables: Tables | None = None
+        """From the end of `scan` until the rows are bundled. A second reading after that leaves it None."""
         self._bundled: tuple[Bundles, Changes] | None = None
         self.file_name = source_name(source)
         self._first_reading = open_chunks(source)
@@ -134,8 +136,7 @@ class AnnotationReader:
         self._tabulator = Tabulator(self._conditions, reads_exon_ids=all_rows)
         columns = [condition.column for condition in self._conditions]
         self._scanner = Scanner(self.file_name, chunks, self._tabulator.tabulate, columns)
-        self._tables: Tables | None = None
-        """From the end of `scan` until the rows are bundled. A second reading after that leaves it None."""
+        self._tables = None
         self._bundled = None
         self._bundle_of: dict[BenchmarkScope, Ints] = {}
         """In each scope that has been assembled, the bundle of each transcript of the annotation."""
