@@ -129,7 +129,7 @@ def _changes_followed(steps: StateTransitions) -> str:
     for by_new_label in changes.values():
         for new_label, by_predicted_label in by_new_label.items():
             followed += by_predicted_label.get(new_label, 0)
-    return f"right up to {total(changes):,} of the reference's boundaries, and past {followed:,} of those"
+    return f"has {followed:,} of the {total(changes):,} reference boundaries that follow a base it labels rightly"
 
 
 def boundary_exactness(document: Results) -> Canvas:
