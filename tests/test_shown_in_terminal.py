@@ -1,7 +1,7 @@
 """Each number that `eval` prints stands in the right row, under the right heading."""
 
 import pytest
-from helpers import run
+from helpers import run, write
 from reading import labelled_line, text_table
 from worked_run import ACCURACY, DRIFT, DRIFT_PAIRS, EMD, NAMES, OUTCOME_WORDS, OUTCOMES, PAIRING, percent, worked_files
 
@@ -109,3 +109,11 @@ def test_long_names_are_numbered_like_their_columns():
     names = {number: title.partition("_")[0] for number, title in zip(key[::2], key[1::2], strict=True)}
     paired = text_table(text, "[1]")["genes paired"]
     assert {names[number]: count for number, count in paired.items()} == {"snap": "4", "glimmer": "5"}
+
+
+def test_a_start_in_another_frame_drifts_in_a_single_gene():
+    text = run(
+        "eval", write("r", "c|x|CDS|1|90|.|+|0|ID=r\n"), write("p", "c|x|CDS|2|91|.|+|0|ID=p\n"), "--no-plots"
+    ).stdout
+    assert "(1 gene, 1 transcript; scope cds)" in text
+    assert "0.00% in step, 0.00% 1 ahead, 100.00% 1 behind" in text

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from genebench.benchmark.model.notes import counted
 from genebench.benchmark.results import InputSummary, Results
 from genebench.benchmark.settings import InputKind, input_kind
 from genebench.reports.terminal.layout import TITLE_WIDTH, WIDTH, wrapped
@@ -37,8 +38,8 @@ def summary_lines(document: Results, written: Sequence[Path] = ()) -> Iterator[s
 
 def _sizes(described: InputSummary, kind: InputKind) -> str:
     if kind == "annotations":
-        return f"{described['n_genes']:,} genes, {described['n_transcripts']:,} transcripts"
-    return f"{described['n_arrays']:,} arrays, {described['n_pairs']:,} pairs"
+        return f"{counted(described['n_genes'], 'gene')}, {counted(described['n_transcripts'], 'transcript')}"
+    return f"{counted(described['n_arrays'], 'array')}, {counted(described['n_pairs'], 'pair')}"
 
 
 def _describe(title: str, name: str, details: str) -> str:
