@@ -12,7 +12,7 @@ import polars as pl
 
 from genebench.benchmark.explain.stored_transcripts import numbers_of, sequences_of, spans_of
 from genebench.benchmark.kernels.arrays import Ints, offsets_of
-from genebench.benchmark.kernels.intervals import lay_out, span_by, union
+from genebench.benchmark.kernels.intervals import lay_out, piles, span_by
 from genebench.benchmark.kernels.keys import dense_ranks
 
 # With fewer, not even a lead in every block would be clearly more than chance.
@@ -32,7 +32,7 @@ class Blocks:
         self._room = span_by(sequence, spans, len(self._sequences))
         self._shift, _ = lay_out(self._room)
         on_axis = spans.shifted(self._shift[sequence])
-        clusters = union(on_axis, fuse_touching=False)
+        clusters, _ = piles(on_axis)
         self._between_clusters = (clusters.end[:-1] + clusters.start[1:]) // 2
 
         # Longer blocks hold more of a cluster of errors, and more blocks show the spread better. A root gives both.

@@ -108,19 +108,19 @@ def lay_out(spans: Intervals, gap: int = 1) -> tuple[Ints, Ints]:
     return bounds[:-1] - spans.start, bounds
 
 
-def union(intervals: Intervals, *, fuse_touching: bool = True) -> Intervals:
+def union(intervals: Intervals) -> Intervals:
     """The *cover* of the intervals: the positions that any of them holds, as sorted intervals that do not overlap.
 
     >>> intervals = Intervals.of([(8, 12), (0, 5), (3, 8), (20, 25)])
     >>> union(intervals).tolist()
     [(0, 12), (20, 25)]
-    >>> union(intervals, fuse_touching=False).tolist()
+    >>> piles(intervals)[0].tolist()
     [(0, 8), (8, 12), (20, 25)]
     """
-    return union_in_place(Intervals(intervals.start.copy(), intervals.end.copy()), fuse_touching=fuse_touching)
+    return union_in_place(Intervals(intervals.start.copy(), intervals.end.copy()))
 
 
-def union_in_place(intervals: Intervals, *, fuse_touching: bool = True) -> Intervals:
+def union_in_place(intervals: Intervals) -> Intervals:
     """As `union`, for intervals that are of no further use: it spares a copy of them, and leaves them jumbled."""
     # A position is covered if more intervals have started than have ended, whichever start goes with which end.
     # So starts and ends are sorted apart, which is over twice as fast as sorting a million intervals whole.
@@ -128,10 +128,7 @@ def union_in_place(intervals: Intervals, *, fuse_touching: bool = True) -> Inter
     start.sort()
     end.sort()
     opens = np.ones(len(start), dtype=bool)
-    if fuse_touching:
-        opens[1:] = start[1:] > end[:-1]
-    else:
-        opens[1:] = start[1:] >= end[:-1]
+    opens[1:] = start[1:] > end[:-1]
     if opens.all():
         return intervals
     closes = following(opens, True)

@@ -56,12 +56,12 @@ class Bundles:
         self.of_part = identity[parts.owner]
         """Each part's bundle."""
 
-        self._is_coding = self.is_of(coding_kinds)
+        self.is_coding = self.is_of(coding_kinds)
         self.origins = self._cut_at_stop_codons(self._cut_at_declared_spans())
 
     def _cds_of(self, bundles: Mask) -> Ints:
         """The CDS rows of these bundles. Few bundles can be cut, and copying all CDS rows takes 50 MB for wheat."""
-        return np.flatnonzero(self._is_coding & bundles[self.of_part]) if bundles.any() else np.arange(0)
+        return np.flatnonzero(self.is_coding & bundles[self.of_part]) if bundles.any() else np.arange(0)
 
     def _cut_at_declared_spans(self) -> _Origins:
         def cds_of(identities: Mask) -> CodingRows:

@@ -13,7 +13,7 @@ import numpy as np
 
 from genebench.benchmark.kernels.arrays import Ints, Mask, run_starts
 from genebench.benchmark.kernels.chains import Chains
-from genebench.benchmark.kernels.intervals import Intervals, first_overlap, union
+from genebench.benchmark.kernels.intervals import Intervals, first_overlap, piles
 from genebench.benchmark.kernels.keys import dense_ranks, distinct_values, sort_key
 from genebench.benchmark.kernels.owners import first_of_each, max_by
 from genebench.benchmark.model.annotation import MINUS, UNSTRANDED, flip_minus
@@ -137,14 +137,14 @@ def _find_gene_rows(sequence: Ints, strand: Ints, gene_id: Ints, spans: Interval
     first_place = nearest_span(places, gene[asking], Intervals(start, start + 1))
     last_place = nearest_span(places, gene[asking], Intervals(end - 1, end))
     reach = Intervals(first_place, last_place + 1)
-    copies = union(reach, fuse_touching=False)
+    copies, copy_of_transcript = piles(reach)
     n_copies = np.bincount(places.owner[copies.start], minlength=n_genes)
     is_told_apart = n_copies[gene] > 1
 
     # Each copy gets a new gene number. A row that no transcript reaches keeps the old one.
     place_of_row = nearest_span(places, owner, intervals)
     copy_of_row = first_overlap(Intervals(place_of_row, place_of_row + 1), copies)
-    gene[asking] = n_genes + first_overlap(reach, copies)
+    gene[asking] = n_genes + copy_of_transcript
     gene_of_row[repeated] = np.where(copy_of_row < 0, owner, n_genes + copy_of_row)
     return GeneRows(n_genes + len(copies.start), gene, row, gene_of_row, is_told_apart)
 

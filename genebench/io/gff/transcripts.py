@@ -84,7 +84,6 @@ class Assembler:
         bundles, parts = self.bundles, self.bundles.tables.parts
         self._bundle = np.arange(len(bundles))
         self._id = bundles.identities.id[bundles.origins.identity]
-        self._is_coding = bundles.is_of(self.kinds.coding)
         self._take_rows_in_scope()
         is_several, may_be_spans = self._examine_cds_rows()
         if self.kinds.is_cds:
@@ -123,7 +122,7 @@ class Assembler:
     def _examine_cds_rows(self) -> tuple[Mask, bool]:
         """Which bundles are several proteins, and whether the file's CDS rows may be spans with introns."""
         part = self._pieces.part
-        cds = self.bundles.coding_rows(part[self._is_coding[part]])
+        cds = self.bundles.coding_rows(part[self.bundles.is_coding[part]])
         is_several = self._check_overlaps(cds)
         return is_several, len(cds.transcript) > 0 and not self._has_several_cds_rows(cds, is_several)
 
@@ -173,7 +172,7 @@ class Assembler:
         if not is_several.any():
             return
         pieces, n = self._pieces, len(self.bundles)
-        moves, is_coding = is_several[pieces.transcript], self._is_coding[pieces.part]
+        moves, is_coding = is_several[pieces.transcript], self.bundles.is_coding[pieces.part]
         cds, stops = pieces.take(moves & is_coding), pieces.take(moves & ~is_coding)
         found = proteins.separate_proteins(self.bundles.coding_rows(cds.part), stops.transcript, stops.intervals, n)
         self._bundle = np.append(self._bundle, found.transcript)
@@ -191,7 +190,7 @@ class Assembler:
         if not self.has_all_exons:
             raise NeedsAllRows
         pieces = self._pieces
-        cds = np.flatnonzero(self._is_coding[pieces.part])
+        cds = np.flatnonzero(self.bundles.is_coding[pieces.part])
         bundle = self._bundle[pieces.transcript[cds]]
         exons = self.bundles.union_of([Kind.EXON]).take(bundle)
         row, exonic = cut_to_exons(pieces.intervals.take(cds), exons)
@@ -211,7 +210,7 @@ class Assembler:
     def _phases(self) -> Ints:
         """The phase of each transcript's 5'-most CDS row. Of several, the highest, so that row order cannot matter."""
         pieces, n = self._pieces, len(self._bundle)
-        cds = self._is_coding[pieces.part]
+        cds = self.bundles.is_coding[pieces.part]
         first_base = min_by(pieces.transcript[cds], pieces.intervals.start[cds], n)
         first = np.flatnonzero(pieces.intervals.start == first_base[pieces.transcript])
         first = first[cds[first]]
